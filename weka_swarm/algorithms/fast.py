@@ -10,7 +10,6 @@ from weka_swarm.errors import InputError
 from weka_swarm.options import option
 from weka_swarm.search import Algorithm, Citation, Cycles, Problem
 from weka_swarm.space.checks import LARGEST
-from weka_swarm.table import Table
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,12 +50,11 @@ class FastKMeans(Algorithm):
 
 def given_centres(init: Any, n_clusters: int | None, problem: Problem) -> np.ndarray:
     """The user's own starting centres, in the searched space."""
-    table = problem.space.table
-    shape = (n_clusters, len(table.names))
+    shape = (n_clusters, len(problem.space.table.names))
     try:
         cells = np.asarray(init, np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"Option init must be a name or an array of numbers: {error}") from error
-    if cells.shape != shape or not np.abs(cells).max() <= LARGEST:
+    if cells.shape != shape or np.count_nonzero(np.abs(cells) <= LARGEST) < cells.size:
         raise InputError(f"Option init must hold {shape[0]} × {shape[1]} finite numbers.")
-    return problem.space.encoding.as_centres(Table(table.names, table.label_counts, cells[: problem.k]))
+    return problem.space.encoding.as_centres(cells[: problem.k])

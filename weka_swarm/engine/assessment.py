@@ -61,7 +61,7 @@ class Assessor:
                 scratch = self._idle_scratch.pop()
             except IndexError:
                 totals = np.empty((self.k, self.points.width + ledger.FIELDS))
-                scratch = totals, new_panels(self.points, self.k), new_ranking(self.points)
+                scratch = totals, new_panels(self.points, self.k), new_ranking(self.points, self.k)
             assess(
                 self.points, self._tiles, solutions, lengths, first, n_calls, wanted, means, figures, *scratch
             )

@@ -1,20 +1,21 @@
 """One run of exact k-means."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from weka_swarm.engine.cost import pass_cycles
-from weka_swarm.kernels import lloyd
-from weka_swarm.kernels.hartigan import descend
+from weka_swarm.kernels.descent import BOARD, FROM_NOTHING, ROWS_TOO, TO_MEANS, TO_TARGETS, descend
 from weka_swarm.kernels.ledger import COUNT, ERROR, FIELDS, WEIGHT, find_means
+from weka_swarm.kernels.lloyd import FEW_CENTRES, SPARE, State
 from weka_swarm.kernels.nearest import new_panels, new_ranking
 from weka_swarm.kernels.points import Points
 from weka_swarm.threads import Threads, never
 
 _MOST_CHUNKS = 32
 _FEWEST_ROWS_PER_CHUNK = 256
-_CYCLES_PER_CHUNK = 500_000
+_CYCLES_PER_CHUNK = 200_000
 _CYCLES_PER_CALL = 100_000_000
 MOST_STEPS = 10_000
 
@@ -26,25 +27,25 @@ class KMeans:
         self.points, self.threads = points, threads
         n = len(points.weights)
         self._pass_cycles = pass_cycles(points, k)
-        # The chunks' ledgers together stay smaller than the rows.
-        room = (points.dense.size + len(points.values)) // (k * points.width)
+        # The chunks' ledgers together stay much smaller than the rows.
+        room = (points.dense.size + len(points.values)) // (4 * k * points.width)
         wanted = min(_MOST_CHUNKS, n // _FEWEST_ROWS_PER_CHUNK, self._pass_cycles // _CYCLES_PER_CHUNK, room)
         n_chunks = 1 << max(0, int(wanted).bit_length() - 1)
         ledgers = np.zeros((n_chunks + 1, k, points.width + FIELDS))
-        self.state = lloyd.State(
-            centres=np.empty((k, points.width)),
+        self.state = State(
+            centres=np.zeros((k, points.width)),
             targets=np.empty((k, points.width)),
             ledger=ledgers[0],
             chunk_ledgers=ledgers[1:],
             chunk_reaches=np.zeros((n_chunks, k)),
-            clusters=np.zeros((5, k)),
+            clusters=np.zeros((SPARE + 3, k)),
             labels=np.empty(n, np.uint32),
             runners_up=np.empty(n, np.uint32),
             margins=np.empty(n),
-            far_margins=np.empty(n),
+            far_margins=np.empty(n if k > FEW_CENTRES else 0),
             panels=new_panels(points, k),
         )
-        self.rankings = [new_ranking(points) for _ in range(min(threads.worth(self._pass_cycles), n_chunks))]
+        self._rankings = [new_ranking(points, k) for _ in range(min(threads.worth(self._pass_cycles), n_chunks))]
         self.error = np.inf
         self.n_evaluations = 0  # assignments of all rows
 
@@ -73,22 +74,21 @@ class KMeans:
 
     @property
     def has_empty_cluster(self) -> bool:
-        return not self.state.ledger[:, COUNT].all()
+        return np.count_nonzero(self.state.ledger[:, COUNT]) < len(self.state.ledger)
 
     def start(self, centres: np.ndarray) -> "KMeans":
         """Begin from these centres; again and again, in the same memory."""
-        self.state.centres[:] = centres
-        lloyd.prepare(self.points, self.state)
-        self._assign(is_first=True)
+        self.state.targets[:] = centres
+        self._run(FROM_NOTHING, 1)
         return self
 
     def descend(self, target: float = np.inf, patience: float = np.inf) -> "KMeans":
-        """Go on to where no single row's move lowers the error, on one thread.
+        """Go on to where no single row's move lowers the error.
 
         Gives up once `patience` more steps like the last would still leave the error above the target.
         """
         last = self.n_evaluations + MOST_STEPS
-        while self.n_evaluations < last and not self._run(MOST_STEPS, True, target, patience)[1]:
+        while self.n_evaluations < last and not self._run(ROWS_TOO, MOST_STEPS, target, patience)[1]:
             pass
         return self
 
@@ -98,12 +98,7 @@ class KMeans:
 
     def advance(self, max_steps: int) -> tuple[list[float], bool]:
         """As many of Lloyd's iterations as take a moment: their errors, and whether it has converged."""
-        if self._threads_for(is_first=False) == 1:
-            errors, is_settled = self._run(max_steps, False, np.inf, np.inf)
-        else:
-            lloyd.relocate(self.points, self.state, True)
-            is_settled = self._assign() == 0
-            errors = [self.error]
+        errors, is_settled = self._run(TO_MEANS, max_steps)
         return errors, is_settled and not self.has_empty_cluster
 
     def converge(self, max_steps: int = MOST_STEPS, is_late: Callable[[], bool] = never) -> "KMeans":
@@ -114,59 +109,32 @@ class KMeans:
 
     def move_to(self, centres: np.ndarray) -> None:
         self.state.targets[:] = centres
-        lloyd.relocate(self.points, self.state, False)
-        self._assign()
+        self._run(TO_TARGETS, 1)
 
     def fill_empty_clusters(self) -> "KMeans":
         """Move each centre that has no row onto a far row, and no other centre."""
-        for _ in self.centres:
+        for _ in range(len(self.centres)):
             if not self.has_empty_cluster:
                 break
             self.move_to(np.where(self.state.ledger[:, [COUNT]] == 0, self.means, self.centres))
         return self
 
     def _run(
-        self, max_steps: int, moves_rows: bool, target: float, patience: float
+        self, course: int, max_steps: int, target: float = np.inf, patience: float = np.inf
     ) -> tuple[list[float], bool]:
-        self.threads.check()
         # A descent that moves rows needs several steps in one call to notice that it has slowed down.
-        errors = np.empty(
-            1 + min(max_steps, 1 + 8 * moves_rows + int(_CYCLES_PER_CALL / self._pass_cycles), 256)
-        )
-        errors[0], moving = self.error, np.empty((3, len(self.centres)))
-        steps, is_done = descend(
-            self.points,
-            self.state,
-            errors,
-            moves_rows,
-            float(target),
-            float(patience),
-            self.rankings[0],
-            moving,
-        )
+        most_steps = 1 + 8 * (course == ROWS_TOO) + int(_CYCLES_PER_CALL / self._pass_cycles)
+        errors = np.empty(1 + min(max_steps, most_steps, 256))
+        errors[0], board = self.error, np.zeros(BOARD + _MOST_CHUNKS, np.int64)
+        shared = self.points, self.state, course, float(target), float(patience), errors, board, len(self._rankings)
+        if len(self._rankings) == 1:
+            self.threads.check()
+            steps, is_done = descend(*shared, self._rankings[0])
+        else:
+            steps, is_done = max(self.threads.map(partial(descend, *shared), self._rankings, self._pass_cycles))
         self.n_evaluations += steps
         self.error = float(errors[steps])
         return errors[1 : steps + 1].tolist(), is_done
-
-    def _threads_for(self, is_first: bool) -> int:
-        return min(len(self.rankings), self.threads.worth(self._pass_cycles / (1 if is_first else 8)))
-
-    def _assign(self, is_first: bool = False) -> int:
-        points, state, rankings, count = self.points, self.state, self.rankings, self._threads_for(is_first)
-        if count == 1:
-            self.threads.check()
-            changes = lloyd.assign(points, state, 0, 1, is_first, rankings[0])
-        else:
-            changes = sum(
-                self.threads.map(
-                    lambda index: lloyd.assign(points, state, index, count, is_first, rankings[index]),
-                    range(count),
-                    self._pass_cycles,
-                )
-            )
-        self.error = lloyd.collect(points, state)
-        self.n_evaluations += 1
-        return changes
 
 
 def partition(points: Points, centres: np.ndarray, threads: Threads) -> KMeans:

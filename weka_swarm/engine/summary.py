@@ -4,13 +4,13 @@ import numpy as np
 
 from weka_swarm.engine.seeding import spread_seeds
 from weka_swarm.kernels.points import Points
-from weka_swarm.space.cells import read_only, take_rows
+from weka_swarm.space.cells import take_rows, with_dense
 from weka_swarm.table import SparseRows
 from weka_swarm.threads import Threads
 
 
 def subset(points: Points, rows: np.ndarray, weights: np.ndarray) -> Points:
-    part = points._replace(dense=read_only(points.dense.take(rows, axis=0)), weights=weights)
+    part = with_dense(points, points.dense.take(rows, axis=0), weights=weights)
     if points.width == points.dense.shape[1]:
         return part
     starts, columns, values = take_rows(SparseRows(points.starts, points.columns, points.values), rows)

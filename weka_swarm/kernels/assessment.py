@@ -14,7 +14,7 @@ from weka_swarm.kernels.ledger import (
     note_farthest,
     settle,
 )
-from weka_swarm.kernels.nearest import BATCH, Panels, Ranking, pack, pad, rank, rank_exactly
+from weka_swarm.kernels.nearest import BATCH, Panels, Ranking, pack, rank, rank_exactly
 from weka_swarm.kernels.points import Points, squared_distance
 from weka_swarm.kernels.simd import doubles, load, multiply_add, root, short_loop, total
 from weka_swarm.kernels.tiles import TILE, search_tiles
@@ -43,12 +43,11 @@ def _add_up_tiles(
 def _silhouette(
     points: Points, centres: np.ndarray, panels: Panels, k: int, own: float, place: int, ranking: Ranking
 ) -> float:
-    other = np.sqrt(
-        squared_distance(points, ranking.rows[place], centres, panels.sparse_norms, ranking.runner_up[place])
-    )
-    if other > ranking.third[place]:
-        rank_exactly(points, centres, panels.sparse_norms, k, place, ranking)
-        other = ranking.second[place]
+    row, norms = ranking.rows[place], panels.sparse_norms
+    other = np.sqrt(squared_distance(points, row, centres, norms, ranking.runner_up[place]))
+    if other > own + ranking.far_margins[place]:
+        rank_exactly(points, centres, norms, k, place, ranking)
+        other = np.sqrt(squared_distance(points, row, centres, norms, ranking.runner_up[place]))
     return 1.0 - own / other if other > 0.0 else 0.0
 
 
@@ -76,15 +75,14 @@ def assess(
         )
         for c in range(k):
             clear(ledger, c)
-            if not by_tiles:
-                pack(points, centres, c, panels)
+            ranking.rows[c] = c
         if not by_tiles:
-            pad(points, k, panels)
+            pack(points, centres, k, panels, ranking)
 
         for first in range(0, n, BATCH):
             count = min(BATCH, n - first)
             if by_tiles:
-                search_tiles(tiles, first, count, centres, k, ranking.second, ranking.upper)
+                search_tiles(tiles, first, count, centres, k, ranking.margins, ranking.upper)
                 _add_up_tiles(tiles, first, count, wanted, ranking.upper, ledger)
                 if not wanted & CLUSTERS:
                     continue
@@ -94,7 +92,7 @@ def assess(
                 rank(points, centres, panels, k, count, ranking)
             for place in range(count):
                 row = np.uint32(first + place)
-                nearest = np.uint32(ranking.second[place]) if by_tiles else ranking.nearest[place]
+                nearest = np.uint32(ranking.margins[place]) if by_tiles else ranking.nearest[place]
                 squared = enter(points, row, 1.0, centres, panels.sparse_norms, nearest, ledger)
                 note_farthest(ledger, nearest, row, squared)
                 if wanted & DISTANCES and not by_tiles:

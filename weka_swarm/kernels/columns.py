@@ -3,33 +3,37 @@
 import numpy as np
 
 from weka_swarm.kernels.jit import kernel
-from weka_swarm.kernels.simd import broadcast, greater, lesser, load, load_some, multiply_add, prefetch, store
+from weka_swarm.kernels.simd import broadcast, greater, lesser, load, load_some, multiply_add, prefetch, short_loop, store
 
-LOW, HIGH, SUM = range(3)
+LOW, HIGH, MEAN = range(3)
 
 
 @kernel
-def summarise(cells: np.ndarray, weights: np.ndarray, first: int, end: int, summary: np.ndarray) -> None:
-    """The range and the weighted sum of each column. A missing cell makes the sum NaN.
+def summarise(cells: np.ndarray, weights: np.ndarray, total_weight: float, first: int, end: int, summary: np.ndarray) -> None:
+    """Each column's range in these rows, and their part of its mean, which a missing cell makes NaN.
 
     The summary has three spare columns.
     """
     m, stride = cells.shape[1], summary.shape[1]
     for j in range(stride):
-        summary[LOW, j], summary[HIGH, j], summary[SUM, j] = np.inf, -np.inf, 0.0
+        summary[LOW, j], summary[HIGH, j], summary[MEAN, j] = np.inf, -np.inf, 0.0
     rows_at_once = 4 + 128 // (m + 1)
     for block in range(first, end, rows_at_once):
         for j in range(0, m, 4):
             low, high = load(summary, LOW * stride + j), load(summary, HIGH * stride + j)
-            sums = load(summary, SUM * stride + j)
+            sums = load(summary, MEAN * stride + j)
             for row in range(block, min(block + rows_at_once, end)):
+                short_loop()
                 prefetch(cells, (row + 2 * rows_at_once) * m + j)
                 values = load_some(cells, row * m + j, m - j)
                 low, high = lesser(values, low), greater(values, high)
                 sums = multiply_add(values, broadcast(weights, row), sums)
             store(summary, LOW * stride + j, low)
             store(summary, HIGH * stride + j, high)
-            store(summary, SUM * stride + j, sums)
+            store(summary, MEAN * stride + j, sums)
+    for j in range(m):
+        short_loop()
+        summary[MEAN, j] /= total_weight
 
 
 @kernel

@@ -5,17 +5,15 @@ Moving a row also moves both means. That can lower the error even where the row 
 
 import numpy as np
 
-from weka_swarm.kernels.jit import inlined, kernel, section
+from weka_swarm.kernels.jit import inlined, section
 from weka_swarm.kernels.ledger import ERROR, WEIGHT, find_means
-from weka_swarm.kernels.lloyd import LOSS, State, assign, collect, relocate, transfer
-from weka_swarm.kernels.nearest import Ranking
+from weka_swarm.kernels.lloyd import FEW_CENTRES, LOSS, SPARE, State, transfer
 from weka_swarm.kernels.points import Points, sparse_norm, squared_gap
 from weka_swarm.kernels.simd import short_loop
 
-# The rows of `moving`. A mean's sparse part is FACTOR times what is stored, whose squared length is NORM;
+# Rows of `State.clusters`. A mean's sparse part is FACTOR times what is stored, whose squared length is NORM;
 # so a move costs only the row's own entries.
-SIZE, FACTOR, NORM = range(3)
-_SLOW = 1e-3  # single moves begin when a step gains less than this share of the error
+SIZE, FACTOR, NORM = range(SPARE, SPARE + 3)
 
 
 @inlined
@@ -48,9 +46,10 @@ def _add(points: Points, row: int, weight: float, means: np.ndarray, moving: np.
 
 
 @section
-def _move_rows(points: Points, state: State, moving: np.ndarray) -> int:
+def move_rows(points: Points, state: State) -> int:
     """Offer each row near a border to its runner-up. Returns the number of moves."""
-    means, ledger, loss, sizes = state.targets, state.ledger, state.clusters[LOSS], moving[SIZE]
+    means, ledger, moving = state.targets, state.ledger, state.clusters
+    loss, sizes = moving[LOSS], moving[SIZE]
     find_means(points, state.centres, len(means), ledger, means)
     for c in range(len(means)):
         sizes[c], moving[FACTOR, c], moving[NORM, c] = ledger[c, WEIGHT], 1.0, sparse_norm(points, means, c)
@@ -71,38 +70,8 @@ def _move_rows(points: Points, state: State, moving: np.ndarray) -> int:
             _add(points, row, weight, means, moving, new)
             transfer(points, state, row, old, new, state.chunk_ledgers[0])
             state.runners_up[row] = old
-            state.margins[row] = state.far_margins[row] = -np.inf
+            state.margins[row] = -np.inf
+            if len(means) > FEW_CENTRES:
+                state.far_margins[row] = -np.inf
             moves += 1
     return moves
-
-
-@kernel
-def descend(
-    points: Points,
-    state: State,
-    errors: np.ndarray,
-    moves_rows: bool,
-    target: float,
-    patience: float,
-    ranking: Ranking,
-    moving: np.ndarray,
-) -> tuple[int, bool]:
-    """Take steps, and write the error after each behind `errors[0]`, the present one.
-
-    Returns the steps taken, and whether it is done: at a local optimum, or given up.
-    """
-    first, stride, is_first, to_means = np.int64(0), np.int64(1), np.bool_(False), np.bool_(True)
-    changes, is_slow = 1, False
-    for step in range(1, len(errors)):
-        if is_slow:
-            if _move_rows(points, state, moving) + changes == 0:
-                return step - 1, True
-            collect(points, state)
-        relocate(points, state, to_means)
-        changes = assign(points, state, first, stride, is_first, ranking)
-        errors[step] = collect(points, state)
-        gain = errors[step - 1] - errors[step]
-        if (is_slow and errors[step] - target > patience * gain) or (changes == 0 and not moves_rows):
-            return step, True
-        is_slow |= moves_rows and (changes == 0 or gain < _SLOW * errors[step])
-    return len(errors) - 1, False

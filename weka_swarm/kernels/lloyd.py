@@ -14,24 +14,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weka_swarm.kernels.jit import inlined, kernel, section
-from weka_swarm.kernels.ledger import (
-    COUNT,
-    ERROR,
-    TOUCHED,
-    WEIGHT,
-    clear,
-    enter,
-    find_means,
-    settle,
-    tally,
-)
-from weka_swarm.kernels.nearest import BATCH, Panels, Ranking, order_pair, pack, pad, rank
+from weka_swarm.kernels.jit import inlined, routine, section
+from weka_swarm.kernels.ledger import COUNT, ERROR, TOUCHED, WEIGHT, clear, enter, settle, tally
+from weka_swarm.kernels.nearest import BATCH, FAR, Panels, Ranking, distance_bounds, order_pair, pack, rank
 from weka_swarm.kernels.points import Points, squared_gap
-from weka_swarm.kernels.simd import four, lanes_not_below, load, lowest_bit, prefetch, short_loop
+from weka_swarm.kernels.simd import (
+    aligned,
+    four,
+    greater,
+    highest,
+    lanes_not_below,
+    lesser,
+    load,
+    lowest_bit,
+    pick,
+    prefetch,
+    root,
+    short_loop,
+    singles,
+)
+from weka_swarm.kernels.sketch import LANES, fill_tile, lane_factors, multiply, roughness, squared_gaps
 
-LOSS, DRIFT, REACH, PEAK_ERROR, MOVED = range(5)  # the rows of `State.clusters`
+LOSS, DRIFT, REACH, PEAK_ERROR, NEW_LOSS, SPARE = range(6)  # the rows of `State.clusters`
+FEW_CENTRES = 32  # up to here, the filter ranks them all sooner than float64 settles a pair
 _1, _2, _3 = np.arange(1, 4, dtype=np.uint64)  # an unsigned index needs no test for being negative
+_NOWHERE = np.uint32(2**32 - 1)  # a row's cluster before the first pass
 _TRUSTED_FALL = 1e-5  # a running total that falls below this share of its peak has lost too many digits
 
 
@@ -42,7 +49,7 @@ class State(NamedTuple):
     chunk_ledgers: np.ndarray  # changes not yet in the ledger
     chunk_reaches: np.ndarray
     # LOSS; DRIFT in the last move; REACH, at least 2 × distance + far margin for each of its rows;
-    # PEAK_ERROR since the last tally; MOVED, a list of the centres that drifted
+    # PEAK_ERROR since the last tally; NEW_LOSS from the last move; three SPARE rows
     clusters: np.ndarray
     labels: np.ndarray
     runners_up: np.ndarray
@@ -53,9 +60,18 @@ class State(NamedTuple):
 
 @inlined
 def transfer(points: Points, state: State, row: int, old: int, new: int, ledger: np.ndarray) -> None:
-    enter(points, row, -1.0, state.centres, state.panels.sparse_norms, old, ledger)
+    if old != _NOWHERE:
+        enter(points, row, -1.0, state.centres, state.panels.sparse_norms, old, ledger)
     enter(points, row, 1.0, state.centres, state.panels.sparse_norms, new, ledger)
     state.labels[row] = new
+
+
+@inlined
+def _fetch_row(points: Points, row: int) -> None:
+    d = points.dense.shape[1]
+    for j in range(0, d + 7, 8):
+        short_loop()
+        prefetch(points.dense, row * d + j)
 
 
 @section
@@ -63,10 +79,12 @@ def _check_pairs(points: Points, state: State, chunk: int, count: int, rows: np.
     ledger, reaches, loss = state.chunk_ledgers[chunk], state.chunk_reaches[chunk], state.clusters[LOSS]
     changes = 0
     for place in range(count):
-        row = rows[place]
+        row, ahead = rows[place], rows[np.uint64(min(place + 4, count - 1))]
+        prefetch(state.runners_up, ahead)
+        _fetch_row(points, ahead)
         old, other = state.labels[row], state.runners_up[row]
         far_margin = state.far_margins[row] - loss[old]
-        new, other, upper, lower = order_pair(
+        new, other, upper, margin = order_pair(
             points, row, state.centres, state.panels.sparse_norms, old, other
         )
         if new != old:
@@ -75,7 +93,7 @@ def _check_pairs(points: Points, state: State, chunk: int, count: int, rows: np.
             state.far_margins[row] = far_margin + loss[new]
             reaches[new] = max(reaches[new], 2.0 * upper + far_margin)
             changes += 1
-        state.margins[row] = min(lower - upper, far_margin) + loss[new]
+        state.margins[row] = min(margin, far_margin) + loss[new]
     return changes
 
 
@@ -85,19 +103,23 @@ def _rank_again(
 ) -> int:
     ledger, reaches, loss = state.chunk_ledgers[chunk], state.chunk_reaches[chunk], state.clusters[LOSS]
     rank(points, state.centres, state.panels, len(state.centres), count, ranking)
-    changes = 0
+    rows, nearest, changes = ranking.rows, ranking.nearest, 0
     for place in range(count):
-        row, new, upper = ranking.rows[place], ranking.nearest[place], ranking.upper[place]
-        if is_first or new != state.labels[row]:
-            if not is_first:
-                enter(points, row, -1.0, state.centres, state.panels.sparse_norms, state.labels[row], ledger)
-            enter(points, row, 1.0, state.centres, state.panels.sparse_norms, new, ledger)
-            state.labels[row] = new
-            changes += 1
-        state.runners_up[row] = ranking.runner_up[place]
-        state.margins[row] = ranking.second[place] - upper + loss[new]
-        state.far_margins[row] = ranking.third[place] - upper + loss[new]
-        reaches[new] = max(reaches[new], upper + ranking.third[place])
+        short_loop()
+        row, new, margin = rows[place], nearest[place], ranking.margins[place]
+        state.runners_up[row], state.margins[row] = ranking.runner_up[place], margin + loss[new]
+        if len(state.centres) > FEW_CENTRES:
+            margin = ranking.far_margins[place]
+            state.far_margins[row] = margin + loss[new]
+        if 2.0 * ranking.upper[place] + margin > reaches[new]:
+            reaches[new] = 2.0 * ranking.upper[place] + margin
+        rows[np.uint64(changes)], nearest[np.uint64(changes)] = row, new
+        changes += is_first | (new != state.labels[row])
+    for place in range(changes):
+        row = rows[place]
+        if not is_first:
+            _fetch_row(points, rows[np.uint64(min(place + 4, changes - 1))])
+        transfer(points, state, row, _NOWHERE if is_first else state.labels[row], nearest[place], ledger)
     return changes
 
 
@@ -117,48 +139,44 @@ def _list_doubtful(state: State, row: int, end: int, doubtful: np.ndarray) -> tu
             short_loop()
             bits |= (not loss[labels[last]] < state.margins[last]) << (last - row)
         while bits:
-            suspect = row + lowest_bit(bits)
-            prefetch(state.far_margins, suspect)
-            doubtful[np.uint64(count)] = suspect
+            doubtful[np.uint64(count)] = row + lowest_bit(bits)
             bits &= bits - 1
             count += 1
         row = stop
     return row, count
 
 
-@kernel
-def assign(points: Points, state: State, first: int, step: int, is_first: bool, ranking: Ranking) -> int:
-    """Give each row of every `step`-th chunk to its nearest centre. Returns how many changed cluster."""
+@section
+def assign(points: Points, state: State, chunk: int, is_first: bool, ranking: Ranking) -> int:
+    """Give each row of the chunk to its nearest centre. Returns how many changed cluster."""
     n, d = points.dense.shape
-    n_chunks, loss, doubtful = len(state.chunk_ledgers), state.clusters[LOSS], ranking.nearest
-    changes = 0
-    for chunk in range(first, n_chunks, step):
-        row, end = n * chunk // n_chunks, n * (chunk + 1) // n_chunks
-        while row < end:
-            n_far = n_pairs = 0
-            if is_first:
-                n_far = min(BATCH if d < 64 else BATCH // 8, end - row)  # wide rows should stay in cache
-                for place in range(n_far):
-                    ranking.rows[place] = row + place
-                row += n_far
-            else:
-                row, n_doubtful = _list_doubtful(state, row, end, doubtful)
-                for place in range(n_doubtful):
-                    suspect = doubtful[place]
-                    prefetch(points.dense, suspect * d)
-                    prefetch(points.dense, suspect * d + d - 1)
-                    prefetch(state.runners_up, suspect)
-                    # Written to both lists and counted in one, because a branch would be mispredicted.
-                    is_pair = state.far_margins[suspect] > loss[state.labels[suspect]]
-                    ranking.rows[np.uint64(n_far)] = doubtful[np.uint64(n_pairs)] = suspect
-                    n_pairs += is_pair
-                    n_far += not is_pair
-                changes += _check_pairs(points, state, chunk, n_pairs, doubtful)
-            changes += _rank_again(points, state, chunk, n_far, is_first, ranking)
+    n_chunks, loss, pairs = len(state.chunk_ledgers), state.clusters[LOSS], ranking.nearest
+    row, end, changes = n * chunk // n_chunks, n * (chunk + 1) // n_chunks, 0
+    while row < end:
+        if is_first:
+            count = min(BATCH if d < 64 else BATCH // 8, end - row)  # wide rows should stay in cache
+            for place in range(count):
+                ranking.rows[place] = row + place
+            row += count
+        else:
+            row, count = _list_doubtful(state, row, end, ranking.rows)
+        if len(state.centres) > FEW_CENTRES and not is_first:
+            n_doubtful, count, n_pairs = count, 0, 0
+            for place in range(n_doubtful):
+                short_loop()
+                suspect = ranking.rows[place]
+                # Written to both lists and counted in one, because a branch would be mispredicted.
+                is_pair = state.far_margins[suspect] > loss[state.labels[suspect]]
+                ranking.rows[np.uint64(count)] = pairs[np.uint64(n_pairs)] = suspect
+                n_pairs += is_pair
+                count += not is_pair
+            changes += _check_pairs(points, state, chunk, n_pairs, pairs)
+        if count:
+            changes += _rank_again(points, state, chunk, count, is_first, ranking)
     return changes
 
 
-@kernel
+@routine
 def collect(points: Points, state: State) -> float:
     """Bring the chunks' changes into the ledger. Returns the SSE."""
     ledger, clusters = state.ledger, state.clusters
@@ -189,50 +207,61 @@ def collect(points: Points, state: State) -> float:
     return error
 
 
-@kernel
-def prepare(points: Points, state: State) -> None:
-    pad(points, len(state.centres), state.panels)
+@section
+def _note_losses(points: Points, state: State, first: int, ranking: Ranking) -> None:
+    """Raise each cluster's NEW_LOSS to what a tile of moved centres, `ranking.rows` from `first` on, can take."""
+    clusters, sketches, d = state.clusters, state.panels.sketches, points.dense.shape[1]
+    movers, tile, rough = ranking.rows, aligned(ranking.tile), singles(roughness(d))
+    zoom = points.zoom * (1.0 + 1e-6)  # float32 must not round down
+    fill_tile(sketches, movers, first, tile)
+    multiply(tile, d, sketches, len(state.centres), ranking.products)
+    scales, norms = lane_factors(tile)
+    for lane in range(LANES):
+        short_loop()
+        tile[0, lane] = clusters[DRIFT, movers[first + lane]] * zoom + 1e-37
+        tile[1, lane] = movers[first + lane]
     for c in range(len(state.centres)):
-        pack(points, state.centres, c, state.panels)
-        clear(state.ledger, c)
-        for field in range(len(state.clusters)):
-            state.clusters[field, c] = 0.0
+        own_drift, reach = singles(clusters[DRIFT, c] * zoom), singles(clusters[REACH, c] * zoom + 1e-37)
+        squares, losses = squared_gaps(scales, norms, sketches, c, ranking.products), singles(0.0)
+        for half in range(2):
+            apart = distance_bounds(lesser(squares[half], singles(FAR)), norms[half], 0, 0)[0]
+            apart = apart - rough * (root(norms[half]) * singles(2.0) + apart)
+            loss = lesser(reach - apart, own_drift + load(tile, 8 * half))
+            offset = load(tile, LANES + 8 * half) - singles(c)
+            losses = greater(pick(singles(0.0), offset * offset, loss, losses), losses)
+        clusters[NEW_LOSS, c] = max(clusters[NEW_LOSS, c], highest(losses) * (1.0 + 1e-6) / points.zoom)
 
 
-@kernel
-def relocate(points: Points, state: State, to_means: bool) -> None:
-    """Move the centres to their means or to `state.targets`, keeping the ledger and the margins true."""
+@section
+def relocate(points: Points, state: State, is_first: bool, ranking: Ranking) -> None:
+    """Move the centres to `state.targets`, keeping the ledger and the margins true."""
     centres, ledger, clusters, width = state.centres, state.ledger, state.clusters, points.width
-    k = len(centres)
-    if to_means:
-        find_means(points, centres, k, ledger, state.targets)
-    n_moved = 0
+    k, n_movers = len(centres), np.int64(0)
     for c in range(k):
         squared_drift = squared_gap(state.targets, c * width, centres, c * width, width)
-        clusters[DRIFT, c] = 0.0
-        if squared_drift == 0.0:
-            continue
-        weight, pull = ledger[c, WEIGHT], 0.0
-        for j in range(width):
-            step = state.targets[c, j] - centres[c, j]
-            pull += step * ledger[c, j]
-            ledger[c, j] -= weight * step
-            centres[c, j] = state.targets[c, j]
-        ledger[c, ERROR] += weight * squared_drift - 2.0 * pull
-        clusters[PEAK_ERROR, c] = max(clusters[PEAK_ERROR, c], ledger[c, ERROR])
-        clusters[DRIFT, c] = np.sqrt(squared_drift)
-        clusters[MOVED, n_moved] = c
-        n_moved += 1
-        pack(points, centres, c, state.panels)
+        if squared_drift or is_first:
+            weight, pull = ledger[c, WEIGHT], 0.0
+            for j in range(width):
+                step = state.targets[c, j] - centres[c, j]
+                pull += step * ledger[c, j]
+                ledger[c, j] -= weight * step
+                centres[c, j] = state.targets[c, j]
+            ledger[c, ERROR] += weight * squared_drift - 2.0 * pull
+            clusters[PEAK_ERROR, c] = max(clusters[PEAK_ERROR, c], ledger[c, ERROR])
+            ranking.rows[np.uint64(n_movers)] = c
+            n_movers += 1
+        clusters[DRIFT, c] = clusters[NEW_LOSS, c] = np.sqrt(squared_drift)
+        clusters[REACH, c] += 2.0 * clusters[DRIFT, c]
+        if is_first:
+            clear(ledger, c)
+            for field in range(SPARE):
+                clusters[field, c] = 0.0
+    pack(points, centres, n_movers, state.panels, ranking)
+    for place in range(n_movers, n_movers + LANES):
+        ranking.rows[np.uint64(place)] = ranking.rows[0]
+    for first in range(0, 0 if is_first else n_movers, LANES):
+        _note_losses(points, state, first, ranking)
     for c in range(k):
-        own_drift = clusters[DRIFT, c]
-        clusters[REACH, c] += 2.0 * own_drift
-        loss = own_drift
-        for place in range(n_moved):
-            other = np.uint64(clusters[MOVED, place])
-            at_most = own_drift + clusters[DRIFT, other]
-            if at_most > loss and other != c:
-                apart = np.sqrt(squared_gap(centres, c * width, centres, np.int64(other) * width, width))
-                loss = max(loss, min(at_most, clusters[REACH, c] - apart * (1.0 - 1e-9)))
-        clusters[REACH, c] -= loss
-        clusters[LOSS, c] = (clusters[LOSS, c] + loss) * (1.0 + 1e-14)
+        short_loop()
+        clusters[REACH, c] -= clusters[NEW_LOSS, c]
+        clusters[LOSS, c] = (clusters[LOSS, c] + clusters[NEW_LOSS, c]) * (1.0 + 1e-14)

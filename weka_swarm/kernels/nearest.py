@@ -1,22 +1,22 @@
-"""Find the nearest centre of each row: a float32 filter, and exact arithmetic wherever that leaves a doubt.
+"""Find the nearest centre of each row: a filter on sketches, and exact arithmetic wherever that leaves a doubt.
 
-The filter takes 8 rows against a panel of 8 centres at a time, as a matrix product would. It keeps each
-row's three lowest distances, widened by the most that rounding can have changed them. If they don't overlap,
-float64 would give the same answer.
+The filter takes a tile of rows against all centres, as a matrix product would. It keeps each row's three
+lowest distances. If they differ by more than rounding can explain, float64 would give the same answer.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from weka_swarm.kernels.atomic import acquire
 from weka_swarm.kernels.jit import inlined, routine, section
-from weka_swarm.kernels.points import Points, sparse_norm, squared_distance
+from weka_swarm.kernels.points import Points, squared_distance
 from weka_swarm.kernels.simd import (
-    broadcast,
-    doubles,
+    aligned,
+    frozen,
     greater,
+    lesser,
     load,
-    load_some,
     lowest_three,
     multiply_add,
     prefetch,
@@ -24,23 +24,35 @@ from weka_swarm.kernels.simd import (
     short_loop,
     singles,
     store,
-    tag,
-    total,
-    transpose,
+    store_as_doubles,
+    with_bits,
+)
+from weka_swarm.kernels.sketch import (
+    LANES,
+    NORM,
+    SCALE,
+    blank_sketches,
+    fill_tile,
+    lane_factors,
+    make_sketches,
+    multiply,
+    new_tile,
+    roughness,
+    squared_gaps,
 )
 from weka_swarm.model import TIE_FACTOR
 
 BATCH = 512  # rows ranked in one call
-_AHEAD = 8  # rows fetched from memory before their turn
-_FAR = 1e30  # the squared distance to a centre that only pads a panel
+FAR = 1e30  # the filter tells no greater squared distance from this
 _SAFETY = 1e-9  # the share by which exact bounds are widened: more than rounding and than TIE_FACTOR
-_NORMS, _SPARSE_SUMS, _ROWS = 0, 8, 72  # the parts of `Ranking.tile`; the rows take turns, 4 columns each
+_NO_PANELS, _NO_SUMS = np.empty((0, 0, 8), np.float32), np.empty((0, LANES), np.float32)
 
 
 class Panels(NamedTuple):
     """Centres, laid out for the filter."""
 
-    values: np.ndarray  # float32, panels × (width + 1) × 8: -2 × each coordinate, then the squared length
+    sketches: np.ndarray
+    sparse: np.ndarray  # float32, k / 8 × sparse columns × 8: -2 × zoom × each coordinate
     sparse_norms: np.ndarray
 
 
@@ -51,142 +63,150 @@ class Ranking(NamedTuple):
     nearest: np.ndarray
     runner_up: np.ndarray  # the second nearest or, within rounding, one as near
     upper: np.ndarray  # at least the distance to the nearest
-    second: np.ndarray  # at most the distance to any other
-    third: np.ndarray  # at most the distance to any but those two
+    margins: np.ndarray  # at most by how much any other is farther
+    far_margins: np.ndarray  # the same for any but the runner-up
     tile: np.ndarray
-    bounds: np.ndarray  # upper, second and third as the filter leaves them
+    products: np.ndarray  # int32, centres × LANES
+    sparse_sums: np.ndarray  # float32, centres × LANES; then the rows' squared lengths, and a spare line
 
 
 def new_panels(points: Points, k: int) -> Panels:
-    return Panels(np.empty((-(-k // 8), points.width + 1, 8), np.float32), np.empty(k))
+    d = points.dense.shape[1]
+    sparse = np.zeros((-(-k // 8), points.width - d, 8), np.float32) if points.width > d else _NO_PANELS
+    return Panels(blank_sketches(k, d), sparse, np.empty(k))
 
 
-def new_ranking(points: Points) -> Ranking:
-    length = BATCH + 8 + _AHEAD
+def new_ranking(points: Points, k: int) -> Ranking:
+    length = max(BATCH, k) + 2 * LANES
     indices, distances = np.empty((3, length), np.uint32), np.empty((3, length))
-    tile = np.empty(_ROWS + 8 * (points.dense.shape[1] + 3), np.float32)
-    return Ranking(*indices, *distances, tile, np.empty((3, length), np.float32))  # type: ignore[call-arg]
+    has_sparse = points.width > points.dense.shape[1]
+    return Ranking(
+        indices[0],
+        indices[1],
+        indices[2],
+        distances[0],
+        distances[1],
+        distances[2],
+        new_tile(points.sketches),
+        np.empty((k + 4, LANES), np.int32),
+        np.empty((k + 2, LANES), np.float32) if has_sparse else _NO_SUMS,
+    )
 
 
-@routine
-def pack(points: Points, centres: np.ndarray, c: int, panels: Panels) -> None:
+@inlined
+def pack(points: Points, centres: np.ndarray, count: int, panels: Panels, ranking: Ranking) -> None:
+    """Lay out the centres that the first `count` of `ranking.rows` name."""
     d = points.dense.shape[1]
-    norm = 0.0
-    for j in range(points.width):
-        value = (centres[c, j] - (points.origin[j] if j < d else 0.0)) * points.zoom
-        panels.values[c >> 3, j, c & 7] = -2.0 * value
-        norm += value * value
-    panels.values[c >> 3, points.width, c & 7] = norm
-    panels.sparse_norms[c] = sparse_norm(points, centres, c)
-
-
-@routine
-def pad(points: Points, k: int, panels: Panels) -> None:
-    for c in range(k, (k + 7) & ~7):
-        for j in range(points.width + 1):
-            panels.values[c >> 3, j, c & 7] = _FAR if j == points.width else 0.0
-
-
-@section
-def _fill_tile(points: Points, rows: np.ndarray, first: int, tile: np.ndarray) -> None:
-    d = points.dense.shape[1]
-    whole = d & ~3
-    zoom = doubles(points.zoom)
-    for lane in range(8):
-        row = np.int64(rows[np.uint64(first + lane)])
-        ahead = np.int64(rows[np.uint64(first + lane + _AHEAD)]) * d
-        sums = other_sums = doubles(0.0)
-        for j in range(0, whole, 4):
+    make_sketches(points, frozen(centres), ranking.rows, count, panels.sketches, ranking.upper)
+    for place in range(count):
+        c, norm = ranking.rows[place], 0.0
+        for j in range(points.width - d):
             short_loop()
-            prefetch(points.dense, ahead + j)
-            values = (load(points.dense, row * d + j) - load(points.origin, j)) * zoom
-            store(tile, _ROWS + 8 * j + 4 * lane, values)
-            sums, other_sums = other_sums, multiply_add(values, values, sums)
-        prefetch(points.dense, ahead + d - 1)
-        if d & 3:
-            values = (
-                load_some(points.dense, row * d + whole, d & 3) - load_some(points.origin, whole, d & 3)
-            ) * zoom
-            store(tile, _ROWS + 8 * whole + 4 * lane, values)
-            sums = multiply_add(values, values, sums)
-        norm = total(sums + other_sums)
-        if points.width > d:
-            for entry in range(points.starts[row], points.starts[row + 1]):
-                short_loop()
-                norm += (points.values[np.uint64(entry)] * points.zoom) ** 2
-        tile[_NORMS + lane] = norm
+            value = centres[c, np.uint64(d + j)]
+            panels.sparse[np.uint64(c >> 3), j, np.uint64(c & 7)] = -2.0 * points.zoom * value
+            norm += value * value
+        panels.sparse_norms[c] = norm
 
 
 @section
-def _filter(points: Points, panels: np.ndarray, k: int, mask: int, count: int, ranking: Ranking) -> None:
-    """Leave in `ranking.bounds` the bounds of each row's three nearest centres, in zoomed units."""
-    d, width, tile = points.dense.shape[1], points.width, ranking.tile
-    stride = ranking.bounds.shape[1]
-    for first in range(0, count, 8):
-        _fill_tile(points, ranking.rows, first, tile)
-        terms = d
-        lowest = (singles(_FAR), singles(_FAR), singles(_FAR))
+def _measure_sparse_parts(points: Points, panels: Panels, k: int, first: int, ranking: Ranking) -> int:
+    """Fill `ranking.sparse_sums` with squared distances. Returns the most entries that a row has."""
+    sums, zoom, most_entries = ranking.sparse_sums, points.zoom, 0
+    for lane in range(LANES):
+        row = ranking.rows[np.uint64(first + lane)]
+        start, end, norm = np.uint64(points.starts[row]), np.uint64(points.starts[row + 1]), 0.0
         for base in range(0, k, 8):
-            panel = base * (width + 1)
-            norms = load(panels, panel + 8 * width)
-            s0, s1 = norms + broadcast(tile, _NORMS), norms + broadcast(tile, _NORMS + 1)
-            s2, s3 = norms + broadcast(tile, _NORMS + 2), norms + broadcast(tile, _NORMS + 3)
-            s4, s5 = norms + broadcast(tile, _NORMS + 4), norms + broadcast(tile, _NORMS + 5)
-            s6, s7 = norms + broadcast(tile, _NORMS + 6), norms + broadcast(tile, _NORMS + 7)
-            if width > d:
-                for lane in range(8):
-                    short_loop()
-                    row = ranking.rows[np.uint64(first + lane)]
-                    terms = max(terms, d + points.starts[row + 1] - points.starts[row])
-                    sums = singles(0.0)
-                    for entry in range(points.starts[row], points.starts[row + 1]):
-                        short_loop()
-                        column = load(panels, panel + 8 * points.columns[np.uint64(entry)])
-                        value = singles(points.values[np.uint64(entry)] * points.zoom)
-                        sums = multiply_add(value, column, sums)
-                    store(tile, _SPARSE_SUMS + 8 * lane, sums)
-                s0, s1 = s0 + load(tile, _SPARSE_SUMS), s1 + load(tile, _SPARSE_SUMS + 8)
-                s2, s3 = s2 + load(tile, _SPARSE_SUMS + 16), s3 + load(tile, _SPARSE_SUMS + 24)
-                s4, s5 = s4 + load(tile, _SPARSE_SUMS + 32), s5 + load(tile, _SPARSE_SUMS + 40)
-                s6, s7 = s6 + load(tile, _SPARSE_SUMS + 48), s7 + load(tile, _SPARSE_SUMS + 56)
-            for j in range(d):
+            panel = base * panels.sparse.shape[1] - 8 * points.dense.shape[1]
+            products, norm = singles(0.0), 0.0
+            for entry in range(start, end):
                 short_loop()
-                column, at = load(panels, panel + 8 * j), _ROWS + 8 * (j & ~3) + (j & 3)
-                s0 = multiply_add(broadcast(tile, at), column, s0)
-                s1 = multiply_add(broadcast(tile, at + 4), column, s1)
-                s2 = multiply_add(broadcast(tile, at + 8), column, s2)
-                s3 = multiply_add(broadcast(tile, at + 12), column, s3)
-                s4 = multiply_add(broadcast(tile, at + 16), column, s4)
-                s5 = multiply_add(broadcast(tile, at + 20), column, s5)
-                s6 = multiply_add(broadcast(tile, at + 24), column, s6)
-                s7 = multiply_add(broadcast(tile, at + 28), column, s7)
-            block = (s0, s1, s2, s3, s4, s5, s6, s7)
-            lowest = lowest_three(lowest, transpose(tag(block, mask, base)))
+                value = points.values[entry] * zoom
+                column = load(panels.sparse, panel + 8 * points.columns[entry])
+                products, norm = multiply_add(singles(value), column, products), norm + value * value
+            store(sums, (k + 1) * LANES, products)
+            for c in range(base, min(base + 8, k)):
+                short_loop()
+                sums[c, lane] = norm + panels.sparse_norms[c] * zoom * zoom + sums[k + 1, c & 7]
+        sums[k, lane], most_entries = norm, max(most_entries, np.int64(end - start))
+    return most_entries
 
-        # Rounding changes a squared distance D² by at most r (|x| + |c|)² ≤ r (2 |x| + D)² ≤ 5 r (|x|² + D²),
-        # and the tag by `mask` units in the last place.
-        rounding = 5.5 * (terms + 6) * 2.0**-24
-        absolute = multiply_add(load(tile, _NORMS), singles(rounding), singles(1e-30))
-        shrinkage = max(1.0 - rounding - (mask + 8) * 2.0**-23, 0.0)
-        grow, shrink, zero = singles(1.0 / shrinkage), singles(shrinkage), singles(0.0)
-        store(ranking.nearest, first, lowest[0])
-        store(ranking.runner_up, first, lowest[1])
-        store(ranking.bounds, first, root((greater(lowest[0], zero) + absolute) * grow))
-        store(ranking.bounds, stride + first, root(greater(lowest[1] * shrink - absolute, zero)))
-        store(ranking.bounds, 2 * stride + first, root(greater(lowest[2] * shrink - absolute, zero)))
+
+@inlined
+def distance_bounds(squares: tuple, norms: tuple, terms: int, tag_mask: int) -> tuple:
+    """Below and above the distance between two sketches, from its square as float32 computes it.
+
+    Rounding changes a square D² by at most r (|x| + |c|)² ≤ r (2 |x| + D)² ≤ 5 r (|x|² + D²), where r grows with
+    the sparse terms; and a tag changes it by `tag_mask` units in the last place.
+    """
+    rounding = 5.5 * (terms + 5) * 2.0**-24
+    absolute = multiply_add(norms, singles(rounding), singles(1e-30))
+    shrinkage, zero = singles(max(1.0 - rounding - (tag_mask + 8) * 2.0**-23, 0.0)), singles(0.0)
+    below = root(greater(squares * shrinkage - absolute, zero))
+    return below, root((greater(squares, zero) + absolute) / shrinkage)
+
+
+@section
+def _filter(points: Points, panels: Panels, k: int, count: int, ranking: Ranking) -> None:
+    d, sketches, unzoom = points.dense.shape[1], points.sketches, 1.0 / points.zoom
+    tile, products = aligned(ranking.tile), aligned(ranking.products)
+    has_sparse, mask, longest = points.width > d, 0, 0.0
+    for c in range(k):
+        short_loop()
+        mask |= c
+        norm = panels.sketches[c, NORM] + panels.sparse_norms[c] * points.zoom * points.zoom
+        longest = max(longest, norm) if norm < FAR else np.inf
+    rough, most_slack = singles(roughness(d)), singles(3.0 * np.sqrt(longest))
+    for first in range(0, count, LANES):
+        fill_tile(sketches, ranking.rows, first, tile)
+        for lane in range(LANES if d > 28 else 0):
+            ahead = np.int64(ranking.rows[np.uint64(first + LANES + lane)]) * sketches.shape[1]
+            for word in range(15, sketches.shape[1] + 15, 16):
+                short_loop()
+                prefetch(sketches, ahead + word)
+        multiply(tile, d, panels.sketches, k, products)
+        terms = _measure_sparse_parts(points, panels, k, first, ranking) if has_sparse else 0
+        scales, norms = lane_factors(tile)
+        far = with_bits(singles(FAR), ~mask, 0)
+        low = high = (far, far, far)
+        for c in range(k):
+            short_loop()
+            a, b = squared_gaps(scales, norms, panels.sketches, c, products)
+            if has_sparse:
+                a, b = a + load(ranking.sparse_sums, c * LANES), b + load(ranking.sparse_sums, c * LANES + 8)
+            low, high = lowest_three(low, with_bits(a, ~mask, c)), lowest_three(high, with_bits(b, ~mask, c))
+
+        for lane in range(0, LANES, 8):
+            short_loop()
+            lowest, place, squared_lengths = high if lane else low, first + lane, load(tile, NORM * LANES + lane)
+            if has_sparse:
+                squared_lengths = squared_lengths + load(ranking.sparse_sums, k * LANES + lane)
+            nearest = distance_bounds(lowest[0], squared_lengths, terms, mask)[1]
+            second = distance_bounds(lowest[1], squared_lengths, terms, mask)[0]
+            third = distance_bounds(lowest[2], squared_lengths, terms, mask)[0]
+            # The sketches' distance is off by at most rough × (|x| + |c|) ≤ rough × (2 |x| + D). If all centres
+            # are near the origin, the row's part shifts all distances alike, and margins need less slack.
+            slack = root(squared_lengths) * singles(2.0)
+            bar = multiply_add(rough, lesser(slack + nearest, most_slack), nearest)
+            second = second - rough * lesser(slack + second, most_slack)
+            third = third - rough * lesser(slack + third, most_slack)
+            store(ranking.nearest, place, with_bits(lowest[0], mask, 0))
+            store(ranking.runner_up, place, with_bits(lowest[1], mask, 0))
+            store_as_doubles(ranking.upper, place, multiply_add(rough, slack + nearest, nearest), unzoom)
+            store_as_doubles(ranking.margins, place, second - bar, unzoom)
+            store_as_doubles(ranking.far_margins, place, third - bar, unzoom)
 
 
 @inlined
 def order_pair(
     points: Points, row: int, centres: np.ndarray, sparse_norms: np.ndarray, a: int, b: int
 ) -> tuple[int, int, float, float]:
-    """The nearer of two centres, the other, an upper bound for the first and a lower one for the second."""
+    """The nearer of two centres, the other, an upper bound for the first's distance, and its margin."""
     low, high = min(a, b), max(a, b)
     to_low = squared_distance(points, row, centres, sparse_norms, low)
     to_high = squared_distance(points, row, centres, sparse_norms, high)
     nearer = high if to_high < to_low * TIE_FACTOR else low
-    upper, lower = np.sqrt(min(to_low, to_high)), np.sqrt(max(to_low, to_high))
-    return nearer, low + high - nearer, upper * (1.0 + _SAFETY), lower * (1.0 - _SAFETY)
+    upper = np.sqrt(min(to_low, to_high)) * (1.0 + _SAFETY)
+    return nearer, low + high - nearer, upper, np.sqrt(max(to_low, to_high)) * (1.0 - _SAFETY) - upper
 
 
 @routine
@@ -204,35 +224,32 @@ def rank_exactly(
             second, third, runner_up = distance, second, c
         elif distance < third:
             third = distance
-    ranking.nearest[place], ranking.runner_up[place] = nearest, runner_up
-    ranking.upper[place] = np.sqrt(first) * (1.0 + _SAFETY)
-    ranking.second[place] = np.sqrt(second) * (1.0 - _SAFETY)
-    ranking.third[place] = np.sqrt(third) * (1.0 - _SAFETY)
+    upper = np.sqrt(first) * (1.0 + _SAFETY)
+    ranking.nearest[place], ranking.runner_up[place], ranking.upper[place] = nearest, runner_up, upper
+    ranking.margins[place] = np.sqrt(second) * (1.0 - _SAFETY) - upper
+    ranking.far_margins[place] = np.sqrt(third) * (1.0 - _SAFETY) - upper
 
 
 @routine
 def rank(points: Points, centres: np.ndarray, panels: Panels, k: int, count: int, ranking: Ranking) -> None:
-    """Answer for the first `count` of `ranking.rows`."""
-    mask = 7
-    while mask < k - 1:
-        mask = 2 * mask + 1
-    for place in range(count, count + 8 + _AHEAD):
-        ranking.rows[place] = ranking.rows[count - 1]
-    _filter(points, panels.values, k, mask, count, ranking)
-    unzoom = 1.0 / points.zoom
+    """Answer for the first `count` of `ranking.rows`, of which there is at least one."""
+    for place in range(count, count + 2 * LANES):
+        ranking.rows[np.uint64(place)] = ranking.rows[0]
+    unsketched, n_unsketched = ranking.nearest, np.int64(0)
     for place in range(count):
-        ranking.nearest[place] = min(np.uint32(ranking.nearest[place] & mask), np.uint32(k - 1))
-        ranking.runner_up[place] = min(np.uint32(ranking.runner_up[place] & mask), np.uint32(k - 1))
-        ranking.upper[place] = ranking.bounds[0, place] * unzoom
-        ranking.second[place] = ranking.bounds[1, place] * unzoom
-        ranking.third[place] = ranking.bounds[2, place] * unzoom
+        short_loop()
+        unsketched[np.uint64(n_unsketched)] = ranking.rows[place]
+        n_unsketched += points.sketches[ranking.rows[place], SCALE] == 0.0
+    acquire()
+    make_sketches(points, points.dense, unsketched, n_unsketched, points.sketches, ranking.upper)
+    _filter(points, panels, k, count, ranking)
     for place in range(count):
-        if ranking.upper[place] < ranking.second[place]:
+        if ranking.margins[place] > 0.0:
             continue
-        if ranking.upper[place] < ranking.third[place]:
+        if ranking.far_margins[place] > 0.0:
             row, a, b = ranking.rows[place], ranking.nearest[place], ranking.runner_up[place]
-            a, b, upper, second = order_pair(points, row, centres, panels.sparse_norms, a, b)
-            ranking.nearest[place], ranking.runner_up[place] = a, b
-            ranking.upper[place], ranking.second[place] = upper, min(second, ranking.third[place])
+            a, b, upper, margin = order_pair(points, row, centres, panels.sparse_norms, a, b)
+            ranking.nearest[place], ranking.runner_up[place], ranking.upper[place] = a, b, upper
+            ranking.margins[place] = min(margin, ranking.far_margins[place])
         else:
             rank_exactly(points, centres, panels.sparse_norms, k, place, ranking)

@@ -21,6 +21,7 @@ class Points(NamedTuple):
     width: int  # dense and sparse columns together
     origin: np.ndarray  # (dense - origin) * zoom is near 1 in size, where float32 is at its best
     zoom: float  # a power of two
+    sketches: np.ndarray  # of the dense part, each made when first needed; see sketch.py
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""256-bit vectors for numba: 8 float32 or 4 float64.
+"""256-bit vectors for numba: 4 float64, or 8 words, each a float32, an int32 or a pair of int16.
 
 numba's loop vectoriser cannot keep a block of sums in registers, which is where a distance kernel gets its
 speed. LLVM turns these vectors into whatever the processor has (AVX, pairs of SSE or NEON registers).
@@ -17,6 +17,8 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 intrinsic: Any = extending.intrinsic  # its type hints count the typing context as a caller's argument
 _INT = ir.IntType(32)
 _BITS = ir.VectorType(_INT, 8)
+_SHORT = ir.IntType(16)
+ROUNDER = 1.5 * 2.0**52  # adding this rounds a float64 to a whole number, which its lowest bits then hold
 
 
 class Vector(types.Type):
@@ -41,6 +43,7 @@ def _define_arithmetic(symbol: Callable[..., Any], instruction: str) -> None:
 _define_arithmetic(operator.add, "fadd")
 _define_arithmetic(operator.sub, "fsub")
 _define_arithmetic(operator.mul, "fmul")
+_define_arithmetic(operator.truediv, "fdiv")
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any, target: Any) -> Any:
@@ -110,15 +113,53 @@ def broadcast(_: Any, array: Any, offset: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
-    """Write the lanes; float64 is rounded if the array holds float32."""
+    """Write the lanes' bits, whatever the array's type."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        value = args[2]
-        if array.dtype.bitwidth < vector.dtype.bitwidth:
-            value = builder.fptrunc(value, ir.VectorType(ir.FloatType(), vector.lanes))
-        builder.store(value, _address(context, builder, signature, args, value.type), align=4)
+        builder.store(args[2], _address(context, builder, signature, args, args[2].type), align=4)
 
     return types.void(array, offset, vector), emit
+
+
+@intrinsic
+def store_as_doubles(_: Any, array: Any, offset: Any, singles: Any, factor: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value = builder.fpext(args[2], ir.VectorType(ir.DoubleType(), 8))
+        value = builder.fmul(value, _splat(builder, args[3], 8))
+        builder.store(value, _address(context, builder, signature, args, value.type), align=8)
+
+    return types.void(array, offset, singles, types.float64), emit
+
+
+@intrinsic
+def store_as_pairs(_: Any, array: Any, offset: Any, rounded: Any) -> Any:
+    """Write four float64, each a whole number plus ROUNDER, as two words."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.bitcast(args[2], ir.VectorType(ir.IntType(64), 4))
+        value = builder.trunc(bits, ir.VectorType(_SHORT, 4))
+        builder.store(value, _address(context, builder, signature, args, value.type), align=4)
+
+    return types.void(array, offset, rounded), emit
+
+
+@intrinsic
+def frozen(_: Any, array: Any) -> Any:
+    """The array with the type of a read-only one, so that one compiled routine takes both."""
+    return array.copy(readonly=True)(array), lambda _, builder, __, args: args[0]
+
+
+@intrinsic
+def aligned(_: Any, array: Any) -> Any:
+    """The array, shifted to begin at the next cache line. It needs 64 spare bytes at its end."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        shifted, word = context.make_array(array)(context, builder, args[0]), ir.IntType(64)
+        address = builder.and_(builder.add(builder.ptrtoint(shifted.data, word), word(63)), word(-64))
+        shifted.data = builder.inttoptr(address, shifted.data.type)
+        return shifted._getvalue()
+
+    return array(array), emit
 
 
 @intrinsic
@@ -233,54 +274,89 @@ def total(_: Any, doubles: Any) -> Any:
 
 
 @intrinsic
-def tag(_: Any, block: Any, mask: Any, first: Any) -> Any:
-    """Write first, first + 1, ... into each vector's lowest bits, so that a minimum brings its lane along."""
+def highest(_: Any, singles: Any) -> Any:
+    """The greatest of the lanes, none of which is NaN."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        low_bits, start = (_splat(builder, builder.trunc(value, _INT), 8) for value in args[1:])
-        high_bits, indices = builder.not_(low_bits), builder.add(start, ir.Constant(_BITS, list(range(8))))
-        tagged = [
-            builder.bitcast(
-                builder.or_(builder.and_(builder.bitcast(row, _BITS), high_bits), indices), row.type
-            )
-            for row in cgutils.unpack_tuple(builder, args[0])
-        ]
-        return context.make_tuple(builder, block, tagged)
+        vector = args[0]
+        for step in (4, 2, 1):
+            other = _shuffle(builder, vector, vector, [lane ^ step for lane in range(8)])
+            vector = builder.select(builder.fcmp_ordered(">", vector, other), vector, other)
+        return builder.extract_element(vector, _INT(0))
 
-    return block(block, types.int64, types.int64), emit
+    return types.float32(singles), emit
 
 
 @intrinsic
-def transpose(_: Any, block: Any) -> Any:
-    """Swap the rows and columns of a tuple of eight float32 vectors."""
-    rounds = [
-        (1, [0, 8, 2, 10, 4, 12, 6, 14]),
-        (2, [0, 1, 8, 9, 4, 5, 12, 13]),
-        (4, [0, 1, 2, 3, 8, 9, 10, 11]),
-    ]
+def add_pair_products(_: Any, a: Any, b: Any, sums: Any) -> Any:
+    """To each int32 of the sums, add the dot product of a's and b's pair: one instruction for 16 products."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        rows = cgutils.unpack_tuple(builder, args[0])
-        for step, lanes in rounds:
-            for low in (row for row in range(8) if not row & step):
-                a, b = rows[low], rows[low + step]
-                rows[low] = _shuffle(builder, a, b, lanes)
-                rows[low + step] = _shuffle(builder, a, b, [lane + step for lane in lanes])
-        return context.make_tuple(builder, block, rows)
+        shorts = (builder.bitcast(words, ir.VectorType(_SHORT, 16)) for words in args[:2])
+        products = builder.mul(*(builder.sext(vector, ir.VectorType(_INT, 16)) for vector in shorts))
+        even, odd = (_shuffle(builder, products, products, list(range(first, 16, 2))) for first in (0, 1))
+        return builder.add(args[2], builder.add(even, odd))
 
-    return block(block), emit
+    return sums(a, b, sums), emit
 
 
 @intrinsic
-def lowest_three(_: Any, lowest: Any, block: Any) -> Any:
-    """Lane by lane, the three lowest values among the sorted triple and the block's vectors."""
+def zero_integers(_: Any) -> Any:
+    return Vector(types.int32)(), lambda *_: ir.Constant(_BITS, None)
+
+
+@intrinsic
+def as_singles(_: Any, integers: Any) -> Any:
+    singles = ir.VectorType(ir.FloatType(), 8)
+    return Vector(types.float32)(integers), lambda _, builder, __, args: builder.sitofp(args[0], singles)
+
+
+@intrinsic
+def with_bits(_: Any, words: Any, kept: Any, added: Any) -> Any:
+    """Each word & kept | added. An index in the lowest bits of a float32 stays with it through a minimum."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        ranks = cgutils.unpack_tuple(builder, args[0])
-        for value in cgutils.unpack_tuple(builder, args[1]):
-            for place, holder in enumerate(ranks):
-                ranks[place] = builder.select(builder.fcmp_ordered("<", value, holder), value, holder)
-                value = builder.select(builder.fcmp_ordered(">", holder, value), holder, value)
+        kept, added = (_splat(builder, builder.trunc(value, _INT), 8) for value in args[1:])
+        bits = builder.or_(builder.and_(builder.bitcast(args[0], _BITS), kept), added)
+        return builder.bitcast(bits, args[0].type)
+
+    return words(words, types.int64, types.int64), emit
+
+
+@intrinsic
+def gather_columns(_: Any, matrix: Any, column: Any, rows: Any, first: Any) -> Any:
+    """Four columns of a float32 matrix from `column` on, each as a vector over rows[first : first + 8]."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        stride = builder.extract_value(context.make_array(matrix)(context, builder, args[0]).shape, 1)
+        start = _address(context, builder, signature, args, ir.FloatType())
+        indices = builder.gep(context.make_array(rows)(context, builder, args[2]).data, [args[3]])
+        quarters = []
+        for lane in range(8):
+            row = builder.zext(builder.load(builder.gep(indices, [_INT(lane)])), stride.type)
+            address = builder.gep(start, [builder.mul(row, stride)])
+            quarter = builder.bitcast(address, ir.VectorType(ir.FloatType(), 4).as_pointer())
+            quarters.append(builder.load(quarter, align=4))
+        a, b, c, d = (_shuffle(builder, *quarters[lane::4], list(range(8))) for lane in range(4))
+        columns = []
+        for singles in ([0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]):
+            mixed = _shuffle(builder, a, b, singles), _shuffle(builder, c, d, singles)
+            for couples in ([0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]):
+                columns.append(_shuffle(builder, *mixed, couples))
+        return context.make_tuple(builder, signature.return_type, columns)
+
+    return types.UniTuple(Vector(types.float32), 4)(matrix, column, rows, types.int64), emit
+
+
+@intrinsic
+def lowest_three(_: Any, lowest: Any, vector: Any) -> Any:
+    """Lane by lane, the three lowest among the sorted triple and the vector. NaN never enters."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        ranks, value = cgutils.unpack_tuple(builder, args[0]), args[1]
+        for place, holder in enumerate(ranks):
+            ranks[place] = builder.select(builder.fcmp_ordered("<", value, holder), value, holder)
+            value = builder.select(builder.fcmp_ordered(">", holder, value), holder, value)
         return context.make_tuple(builder, lowest, ranks)
 
-    return lowest(lowest, block), emit
+    return lowest(lowest, vector), emit

@@ -4,10 +4,12 @@ The decision looks at the values alone, never at how the table stores them. So s
 same data meet the same arithmetic.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from weka_swarm.kernels.points import Points
+from weka_swarm.kernels.sketch import blank_sketches
 from weka_swarm.table import SparseRows
 
 _FEW_LABELS, _SOME_LABELS = 4, 10  # a column for each is faster; for some, only while the table is small
@@ -31,8 +33,13 @@ def read_only(array: np.ndarray) -> np.ndarray:
     """The one kind of array that kernels take cells in: any other would compile them again."""
     view = np.ascontiguousarray(array, np.float64).view()
     view = view if view.flags.aligned else view.copy()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
+
+
+def with_dense(points: Points, dense: np.ndarray, **others: Any) -> Points:
+    """The points with another dense part, for which their sketches don't hold."""
+    return points._replace(dense=read_only(dense), sketches=blank_sketches(*dense.shape), **others)
 
 
 def take_rows(cells: np.ndarray | SparseRows, rows: np.ndarray) -> np.ndarray | SparseRows:
@@ -63,7 +70,7 @@ def choose_sparse(cells: np.ndarray | SparseRows, n_rows: int, label_counts: np.
 def split(cells: np.ndarray | SparseRows, is_sparse: np.ndarray) -> tuple[np.ndarray, Entries]:
     """The dense attributes' cells as a matrix, and the others' as entries."""
     if not isinstance(cells, SparseRows):
-        if not is_sparse.any():
+        if not np.count_nonzero(is_sparse):
             return read_only(cells), NO_ENTRIES
         rows, attributes = np.nonzero((cells != 0) & is_sparse)
         return read_only(cells.compress(~is_sparse, axis=1)), Entries(

@@ -46,8 +46,8 @@ def check_cells(table: Table) -> None:
     raise InputError(f"{where} is too large: {value:g}. Squares overflow beyond ±{LARGEST:g}.")
 
 
-def check_extent(table: Table, ranges: np.ndarray, total_weight: float) -> None:
-    """The weighted sum of squared distances must neither overflow nor vanish."""
+def checked_extent(table: Table, ranges: np.ndarray, total_weight: float) -> float:
+    """The widest range. The weighted sum of squared distances must neither overflow nor vanish."""
     widest = int(ranges.argmax())
     name, extent = table.names[widest], float(ranges[widest])
     if extent * extent * len(ranges) * total_weight > 1e306:
@@ -56,3 +56,4 @@ def check_extent(table: Table, ranges: np.ndarray, total_weight: float) -> None:
         )
     if 0 < extent < SMALLEST_RANGE:
         raise InputError(f"Attribute '{name}' spans only {extent:g}: its squares vanish. Rescale it.")
+    return extent

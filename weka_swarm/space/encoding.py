@@ -8,6 +8,7 @@ import numpy as np
 
 from weka_swarm.kernels import columns as kernels
 from weka_swarm.kernels.points import Points, copy_rows
+from weka_swarm.kernels.sketch import blank_sketches
 from weka_swarm.space.cells import Entries, read_only, row_spans, split
 from weka_swarm.table import Table
 from weka_swarm.threads import Threads, spans
@@ -32,9 +33,14 @@ class Encoding:
     origin: np.ndarray  # see Points
     zoom: float
 
-    @cached_property
+    @property
     def is_numeric(self) -> bool:
-        return not self.label_counts.any()
+        return not np.count_nonzero(self.label_counts)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether each attribute is a dense column of its own."""
+        return self.is_numeric and not np.count_nonzero(self.is_sparse)
 
     @cached_property
     def widths(self) -> np.ndarray:
@@ -42,7 +48,7 @@ class Encoding:
 
     @cached_property
     def width(self) -> int:
-        return int(self.widths.sum())
+        return len(self.origin) if self.is_plain else int(self.widths.sum())
 
     @cached_property
     def first_columns(self) -> np.ndarray:
@@ -68,7 +74,7 @@ class Encoding:
 
     def to_model(self, centres: np.ndarray) -> np.ndarray:
         """Scaled values and frequencies, in attribute order."""
-        if self.is_numeric and not self.is_sparse.any():
+        if self.is_plain:
             return centres.copy()
         columns, divisors, shifts = self._places
         return centres[:, columns] / divisors + shifts
@@ -82,13 +88,13 @@ class Encoding:
     def to_users_units(self, model_centres: np.ndarray) -> np.ndarray:
         """A value for each numeric attribute, and the index of the mode for each nominal one."""
         scaled = model_centres if self.is_numeric else model_centres[:, self.first_places]
-        if self.scales.all():
+        if np.count_nonzero(self.scales) == len(self.scales):
             values = scaled / self.scales + self.offsets
         else:
             values = np.where(
                 self.scales > 0, scaled / np.where(self.scales > 0, self.scales, 1) + self.offsets, self.fills
             )
-        for attribute in np.flatnonzero(self.label_counts):
+        for attribute in self.label_counts.nonzero()[0]:
             first = self.first_places[attribute]
             frequencies = model_centres[:, first : first + self.label_counts[attribute]]
             values[:, attribute] = frequencies.round(12).argmax(axis=1)
@@ -99,10 +105,13 @@ class Encoding:
         block, entries = split(table.cells, self.is_sparse)
         return self.encode_parts(block, entries, np.ones(table.n_rows), threads)
 
-    def as_centres(self, table: Table) -> np.ndarray:
-        points = self.encode(table, Threads(1))
-        centres = np.empty((table.n_rows, self.width))
-        copy_rows(points, np.arange(table.n_rows), centres)
+    def as_centres(self, cells: np.ndarray) -> np.ndarray:
+        """Rows without a missing cell."""
+        if self.is_plain:
+            return (cells - self.offsets) * self.scales
+        points = self.encode_parts(*split(cells, self.is_sparse), np.ones(len(cells)), Threads(1))
+        centres = np.empty((len(cells), self.width))
+        copy_rows(points, np.arange(len(cells)), centres)
         return centres
 
     def encode_parts(
@@ -117,7 +126,8 @@ class Encoding:
         starts, columns, values = (
             self._encode_sparse(entries, len(block)) if self.width > dense.shape[1] else _NO_SPARSE_PART
         )
-        return Points(dense, starts, columns, values, weights, self.width, self.origin, self.zoom)
+        sketches = blank_sketches(*dense.shape)
+        return Points(dense, starts, columns, values, weights, self.width, self.origin, self.zoom, sketches)
 
     def _encode_dense(self, block: np.ndarray, threads: Threads) -> np.ndarray:
         recipe = [

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from weka_swarm.kernels import columns as kernels
+from weka_swarm.kernels.columns import HIGH, LOW, MEAN, summarise
 from weka_swarm.kernels.ledger import ERROR, FIELDS, WEIGHT, tally
 from weka_swarm.kernels.points import Points
 from weka_swarm.space.cells import Entries, choose_sparse, row_spans, split, take_rows
-from weka_swarm.space.checks import LARGEST, check_cells, check_extent, checked_weights
+from weka_swarm.space.checks import LARGEST, check_cells, checked_extent, checked_weights
 from weka_swarm.space.encoding import LABEL_SCALE, Encoding
 from weka_swarm.table import Table
 from weka_swarm.threads import Threads, spans
@@ -33,66 +33,55 @@ class Space:
         label_counts = np.asarray(table.label_counts, np.int64)
         is_sparse = choose_sparse(cells, len(weights), label_counts)
         block, entries = split(cells, is_sparse)
-        low, high, fills, is_complete = self._summarise(block, entries, is_sparse, weights)
-        if max(high.max(), -low.min()) > LARGEST:
+        self._summary, is_complete = self._summarise(block, entries, is_sparse, weights)
+        low, high, fills = self._summary[LOW], self._summary[HIGH], self._summary[MEAN]
+        if np.count_nonzero(np.abs(self._summary) > LARGEST):
             check_cells(table)
 
-        is_nominal = label_counts > 0
-        has_nominal = is_nominal.any()
-        offsets, scales = np.zeros(len(low)), np.ones(len(low))
+        offsets, scales, origin = np.zeros(len(low)), np.ones(len(low)), fills
+        self.ranges = high - low  # of each attribute, scaled
         if normalize:
-            offsets = np.where(is_sparse | is_nominal, 0.0, low)
-            scales = np.divide(1.0, high - low, out=np.zeros(len(low)), where=high - low > 1e-300)
-        self._low, self._high, means = ((value - offsets) * scales for value in (low, high, fills))
+            offsets = np.where(is_sparse | (label_counts > 0), 0.0, low)
+            scales = np.divide(1.0, self.ranges, out=np.zeros(len(low)), where=self.ranges > 1e-300)
+            self.ranges, origin = self.ranges * scales, (fills - offsets) * scales
+        has_nominal = np.count_nonzero(label_counts)
         if has_nominal:
+            is_nominal = label_counts > 0
+            origin = np.where(is_nominal, 0.0, origin)
             _fill_with_modes(fills, label_counts, is_sparse, block, entries, weights)
-            scales[is_nominal] = self._high[is_nominal] = LABEL_SCALE
-            means[is_nominal] = self._low[is_nominal] = 0.0
-        self.ranges = self._high - self._low  # of each attribute, scaled
-        check_extent(table, self.ranges, self.total_weight)
+            scales[is_nominal] = self.ranges[is_nominal] = LABEL_SCALE
+        if has_nominal or block.shape[1] < len(low):
+            origin = origin[~is_sparse].repeat(np.maximum(label_counts, 1)[~is_sparse])
 
-        origin = means[~is_sparse].repeat(np.maximum(label_counts, 1)[~is_sparse])
-        zoom = math.ldexp(1.0, -math.frexp(self.ranges.max())[1])
+        zoom = math.ldexp(1.0, -math.frexp(checked_extent(table, self.ranges, self.total_weight))[1])
         self.encoding = Encoding(label_counts, is_sparse, fills, offsets, scales, origin, zoom)
         as_it_is = is_complete and not normalize and not has_nominal
         self.points = self.encoding.encode_parts(block, entries, weights, self.threads, as_it_is)
 
     def _summarise(
         self, block: np.ndarray, entries: Entries, is_sparse: np.ndarray, weights: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, bool]:
+    ) -> tuple[np.ndarray, bool]:
         """Each attribute's least, greatest and mean value (0 if none), and whether the block has no gap."""
-        parts = spans(len(block), row_spans(*block.shape))
-        partial = np.empty((len(parts), 3, block.shape[1] + 3))
-        self.threads.map(
-            lambda part: kernels.summarise(block, weights, *parts[part], partial[part]),
-            range(len(parts)),
-            block.size,
-        )
-        partial = partial[:, :, :-3]
-        low, high = partial[:, kernels.LOW].min(axis=0), partial[:, kernels.HIGH].max(axis=0)
-        with np.errstate(all="ignore"):  # Infinity is reported later; a column without values gets 0 below
-            means = partial[:, kernels.SUM].sum(axis=0) / self.total_weight
-            incomplete = np.flatnonzero(np.isnan(means))
-            for column in incomplete:
-                values = block[:, column]
-                known_weights = np.where(np.isnan(values), 0.0, weights)
-                means[column] = np.nansum(values * known_weights) / known_weights.sum()
-            if is_sparse.any():
-                summary = _summarise_entries(entries, weights, len(is_sparse))
-                summary[:, ~is_sparse] = low, high, means
-                low, high, means = summary
-        is_empty = low > high
-        low[is_empty] = high[is_empty] = means[is_empty] = 0.0
-        return low, high, np.minimum(np.maximum(means, low), high), len(incomplete) == 0
+        summary = _summarise_block(block, weights, self.total_weight, self.threads)
+        gaps = np.isnan(summary[MEAN]).nonzero()[0]
+        if len(gaps) or block.shape[1] < len(is_sparse):
+            with np.errstate(all="ignore"):  # Infinity is reported later
+                for column in gaps:
+                    known_weights = np.where(np.isnan(block[:, column]), 0.0, weights)
+                    summary[MEAN, column] = np.nansum(block[:, column] * known_weights) / known_weights.sum()
+                dense_summary, summary = summary, _summarise_entries(entries, weights, len(is_sparse))
+            summary[:, ~is_sparse] = dense_summary
+            summary[:, summary[LOW] > summary[HIGH]] = 0.0
+        np.minimum(np.maximum(summary[MEAN], summary[LOW]), summary[HIGH], out=summary[MEAN])
+        return summary, len(gaps) == 0
 
     @cached_property
     def bounds(self) -> np.ndarray:
         """Two rows: the least and the greatest value of each column."""
         encoding = self.encoding
         is_nominal = encoding.label_counts > 0
-        ends = np.array([np.where(is_nominal, 0.0, self._low), np.where(is_nominal, 1.0, self._high)])
-        ends = ends.repeat(encoding.widths, axis=1)
-        return encoding.from_model(ends)
+        ends = np.where(is_nominal, [[0.0], [1.0]], (self._summary[:MEAN] - encoding.offsets) * encoding.scales)
+        return encoding.from_model(ends.repeat(encoding.widths, axis=1))
 
     @cached_property
     def all_points(self) -> Points:
@@ -120,9 +109,10 @@ class Space:
 
     def simple_kmeans_error(self, centres: np.ndarray, ledger: np.ndarray) -> float:
         """SimpleKMeans measures to each cluster's means and modes, where this space has frequencies."""
-        weights = ledger[:, WEIGHT]
-        shifts = ledger[:, :-FIELDS] / weights[:, None]
-        error = ledger[:, ERROR].sum() - np.vdot(shifts, ledger[:, :-FIELDS])
+        weights, pulls = ledger[:, WEIGHT], ledger[:, :-FIELDS]
+        shifts = pulls / weights[:, None]
+        # Not BLAS' dot product, whose threads would ignore n_jobs and keep spinning afterwards.
+        error = np.add.reduce(ledger[:, ERROR]) - np.add.reduce(shifts * pulls, axis=None)
         encoding = self.encoding
         if not encoding.is_numeric:
             frequencies = encoding.to_model(centres + shifts)
@@ -144,6 +134,22 @@ def means_of(points: Points, labels: np.ndarray, k: int) -> np.ndarray:
     origins[:, : len(points.origin)] = points.origin
     ledger = ledger_of(points, labels, origins)
     return origins + ledger[:, :-FIELDS] / ledger[:, [WEIGHT]]
+
+
+def _summarise_block(block: np.ndarray, weights: np.ndarray, total_weight: float, threads: Threads) -> np.ndarray:
+    parts = spans(len(block), row_spans(*block.shape))
+    partial = np.empty((len(parts), 3, block.shape[1] + 3))
+    threads.map(
+        lambda part: summarise(block, weights, total_weight, *parts[part], partial[part]),
+        range(len(parts)),
+        block.size,
+    )
+    summary = partial[0, :, :-3]
+    if len(parts) > 1:
+        with np.errstate(all="ignore"):
+            for field, combine in ((LOW, np.min), (HIGH, np.max), (MEAN, np.sum)):
+                summary[field] = combine(partial[:, field, :-3], axis=0)
+    return summary
 
 
 def _summarise_entries(entries: Entries, weights: np.ndarray, n_attributes: int) -> np.ndarray:

@@ -1,0 +1,92 @@
+"""Take many k-means steps in one call, on a team of threads.
+
+Each thread of the team makes the same call. The first to arrive leads: it moves the centres, and opens a step
+on the board. Then all claim chunks of rows. So the leader waits only for chunks that are being worked on,
+and finishes alone if nobody else comes.
+"""
+
+import numpy as np
+
+from weka_swarm.kernels import atomic
+from weka_swarm.kernels.hartigan import move_rows
+from weka_swarm.kernels.jit import inlined, kernel
+from weka_swarm.kernels.ledger import find_means
+from weka_swarm.kernels.lloyd import State, assign, collect, relocate
+from weka_swarm.kernels.nearest import Ranking
+from weka_swarm.kernels.points import Points
+
+# Where the centres go. FROM_NOTHING takes them to the targets and forgets the past; ROWS_TOO takes them to
+# their means, and adds Hartigan's moves.
+FROM_NOTHING, TO_TARGETS, TO_MEANS, ROWS_TOO = range(4)
+# The board's cells. From BOARD on, each chunk has the last step in which it was claimed.
+_ARRIVALS, _OPEN_STEP, _CHANGES, _CHUNKS_DONE, BOARD = range(5)
+_CLOSED = 2**62
+_MOST_SPINS = 50_000  # about a millisecond, after which a waiting helper leaves
+_SLOW = 1e-3  # single moves begin when a step gains less than this share of the error
+
+
+@inlined
+def _await_step(board: np.ndarray, last: int) -> int:
+    for _ in range(_MOST_SPINS):
+        step = atomic.read(board, _OPEN_STEP)
+        if step > last:
+            return step
+        atomic.pause()
+    return _CLOSED
+
+
+@kernel
+def descend(
+    points: Points,
+    state: State,
+    course: int,
+    target: float,
+    patience: float,
+    errors: np.ndarray,
+    board: np.ndarray,
+    team_size: int,
+    ranking: Ranking,
+) -> tuple[int, bool]:
+    """Take steps, and write the error after each behind `errors[0]`, the present one.
+
+    The leader returns the steps taken, and whether it is done: at a local optimum, or given up.
+    """
+    seat, n_chunks = atomic.add(board, _ARRIVALS, 1), len(state.chunk_ledgers)
+    step, changes, is_first, is_slow, is_done = np.int64(0), 1, course == FROM_NOTHING, False, False
+    while step + 1 < len(errors) and not is_done:
+        if seat > 0:
+            step = _await_step(board, step)
+            if step == _CLOSED:
+                break
+        else:
+            if is_slow:
+                if move_rows(points, state) + changes == 0:
+                    is_done = True
+                    break
+                collect(points, state)
+            if course >= TO_MEANS:
+                find_means(points, state.centres, len(state.centres), state.ledger, state.targets)
+            relocate(points, state, is_first, ranking)
+            step, board[_CHANGES] = step + 1, 0
+            atomic.raise_to(board, _OPEN_STEP, step)
+
+        for turn in range(n_chunks):
+            chunk = (seat * n_chunks // team_size + turn) % n_chunks  # first those in this core's cache
+            if atomic.raise_to(board, BOARD + chunk, step) < step:
+                atomic.add(board, _CHANGES, assign(points, state, chunk, is_first, ranking))
+                atomic.add(board, _CHUNKS_DONE, 1)
+
+        if seat == 0:
+            while atomic.read(board, _CHUNKS_DONE) < step * n_chunks:
+                atomic.pause()
+            changes, errors[step] = board[_CHANGES], collect(points, state)
+            gain = errors[step - 1] - errors[step]
+            if course == ROWS_TOO:
+                is_done = is_slow and errors[step] - target > patience * gain
+                is_slow |= changes == 0 or gain < _SLOW * errors[step]
+            else:
+                is_done = changes == 0
+    if seat > 0:
+        return 0, False
+    atomic.raise_to(board, _OPEN_STEP, _CLOSED)
+    return step, is_done

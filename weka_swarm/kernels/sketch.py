@@ -1,0 +1,142 @@
+"""Rows and centres rounded to 16 bits, which take a quarter of the memory and multiply twice as fast as float32.
+
+A sketch is a line of 32-bit words: a scale, the squared length, and the columns in pairs of int16. It stands
+for (dense part - origin) × zoom. The scale makes the integers' vector 32767 long, so no dot product overflows.
+"""
+
+import numpy as np
+
+from weka_swarm.kernels.atomic import release
+from weka_swarm.kernels.jit import inlined, routine
+from weka_swarm.kernels.points import Points, squared_gap
+from weka_swarm.kernels.simd import (
+    ROUNDER,
+    add_pair_products,
+    as_singles,
+    broadcast,
+    doubles,
+    gather_columns,
+    load,
+    load_some,
+    multiply_add,
+    prefetch,
+    root,
+    short_loop,
+    singles,
+    store,
+    store_as_pairs,
+    total,
+    zero_integers,
+)
+
+SCALE, NORM, _PAIRS = range(3)  # a sketch's words; a scale of 0 means that it is not made yet
+LANES = 16  # the sketches in a tile
+_LENGTH = 32767.0
+_SPARE_LINES = 3  # read, and ignored, when `multiply` rounds the lines and the words up to fours
+
+
+def blank_sketches(count: int, d: int) -> np.ndarray:
+    return np.zeros((count + _SPARE_LINES, _PAIRS + 2 * -(-d // 4)), np.float32)
+
+
+def new_tile(sketches: np.ndarray) -> np.ndarray:
+    return np.empty((sketches.shape[1] + 3, LANES), np.float32)
+
+
+@inlined
+def roughness(d: int) -> float:
+    """How far a sketch can be from what it stands for, as a share of the length of either."""
+    share = 0.5 * np.sqrt(d) / _LENGTH
+    return share * (1.001 + 16.0 * share)
+
+
+@routine
+def make_sketches(
+    points: Points, source: np.ndarray, lines: np.ndarray, count: int, sketches: np.ndarray, factors: np.ndarray
+) -> None:
+    """Of lines[:count] of the rows or the centres. Threads that make the same sketch write the same words.
+
+    Each stage has a loop of its own, so that the processor overlaps many lines instead of waiting for one.
+    """
+    d, origin, stride = points.dense.shape[1], points.origin, source.shape[1]
+    for place in range(count):
+        factors[place] = squared_gap(source, lines[place] * stride, origin, np.int64(0), d)
+    for place in range(0, count, 4):
+        short_loop()
+        store(factors, place, doubles(_LENGTH) / (root(load(factors, place)) + doubles(1e-16 / points.zoom)))
+    whole, rounder = d & ~3, doubles(ROUNDER)
+    for place in range(count):
+        line, factor = lines[place], broadcast(factors, place)
+        start, pairs = line * stride, line * sketches.shape[1] + _PAIRS
+        squares = doubles(0.0)
+        for j in range(0, whole, 4):
+            short_loop()
+            prefetch(source, start + count * stride + j)
+            rounded = multiply_add(load(source, start + j) - load(origin, j), factor, rounder)
+            store_as_pairs(sketches, pairs + (j >> 1), rounded)
+            squares = squares + (rounded - rounder) * (rounded - rounder)
+        if d & 3:
+            values = load_some(source, start + whole, d & 3) - load_some(origin, whole, d & 3)
+            rounded = multiply_add(values, factor, rounder)
+            store_as_pairs(sketches, pairs + (whole >> 1), rounded)
+            squares = squares + (rounded - rounder) * (rounded - rounder)
+        scale = points.zoom / factors[place]
+        sketches[line, NORM] = total(squares) * (scale * scale)
+        release()
+        sketches[line, SCALE] = scale
+
+
+@inlined
+def fill_tile(sketches: np.ndarray, lines: np.ndarray, first: int, tile: np.ndarray) -> None:
+    """Transpose the sketches lines[first : first + LANES]."""
+    for lane in range(0, LANES, 8):
+        short_loop()
+        for word in range(0, sketches.shape[1], 4):
+            short_loop()
+            a, b, c, d = gather_columns(sketches, word, lines, first + lane)
+            at = word * LANES + lane
+            store(tile, at, a)
+            store(tile, at + LANES, b)
+            store(tile, at + 2 * LANES, c)
+            store(tile, at + 3 * LANES, d)
+
+
+@inlined
+def multiply(tile: np.ndarray, d: int, sketches: np.ndarray, count: int, products: np.ndarray) -> None:
+    """The integers' dot products, for the first `count` sketches × LANES."""
+    stride = sketches.shape[1]
+    for line in range(0, count, 4):
+        a0 = a1 = b0 = b1 = c0 = c1 = d0 = d1 = zero_integers()
+        for word in range(_PAIRS, _PAIRS + ((d + 1) >> 1)):
+            short_loop()
+            low, high, at = load(tile, word * LANES), load(tile, word * LANES + 8), line * stride + word
+            pair = broadcast(sketches, at)
+            a0, a1 = add_pair_products(low, pair, a0), add_pair_products(high, pair, a1)
+            pair = broadcast(sketches, at + stride)
+            b0, b1 = add_pair_products(low, pair, b0), add_pair_products(high, pair, b1)
+            pair = broadcast(sketches, at + 2 * stride)
+            c0, c1 = add_pair_products(low, pair, c0), add_pair_products(high, pair, c1)
+            pair = broadcast(sketches, at + 3 * stride)
+            d0, d1 = add_pair_products(low, pair, d0), add_pair_products(high, pair, d1)
+        at = line * LANES
+        for sums in (a0, a1, b0, b1, c0, c1, d0, d1):
+            store(products, at, sums)
+            at += 8
+
+
+@inlined
+def squared_gaps(scales: tuple, norms: tuple, sketches: np.ndarray, line: int, products: np.ndarray) -> tuple:
+    """From each half of a tile to a sketch that it was multiplied by. `lane_factors` gives the first two."""
+    scale = broadcast(sketches, line * sketches.shape[1] + SCALE)
+    norm = broadcast(sketches, line * sketches.shape[1] + NORM)
+    low, high = as_singles(load(products, line * LANES)), as_singles(load(products, line * LANES + 8))
+    return (
+        multiply_add(low * scales[0], scale, norm) + norms[0],
+        multiply_add(high * scales[1], scale, norm) + norms[1],
+    )
+
+
+@inlined
+def lane_factors(tile: np.ndarray) -> tuple:
+    scales = load(tile, SCALE * LANES) * singles(-2.0), load(tile, SCALE * LANES + 8) * singles(-2.0)
+    return scales, (load(tile, NORM * LANES), load(tile, NORM * LANES + 8))
