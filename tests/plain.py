@@ -13,6 +13,7 @@ from weka_swarm.table import SparseRows, Table
 
 SAMPLES = Path(__file__).parent.parent / "arff"
 KINDS = ["normal", "ties", "duplicates", "far", "scales", "outliers", "tiny", "huge", "nominal", "sparse"]
+KINDS += ["wide"]
 
 
 def sample(name):
@@ -56,6 +57,9 @@ def awkward_table(kind, rng, n=None):
         cells[:3] *= 1e7
     elif kind in ("tiny", "huge"):
         cells *= 1e-100 if kind == "tiny" else 1e100
+    elif kind == "wide":  # the means lie much nearer to the origin than the rows do
+        cells = np.hstack([cells / 3, rng.normal(size=(n, int(rng.integers(20, 200))))])
+        label_counts = np.zeros(cells.shape[1], int)
     elif kind == "nominal":
         label_counts = np.array([0, 2, 7, 0, 3, 40])
         cells = np.where(

@@ -3,6 +3,7 @@ import plain
 import pytest
 
 from weka_swarm.engine import partition, random_rows
+from weka_swarm.kernels.lloyd import FEW_CENTRES, LOSS
 from weka_swarm.space import Space
 from weka_swarm.threads import Threads
 
@@ -12,7 +13,7 @@ each_kind = pytest.mark.parametrize("kind", plain.KINDS)
 def start(kind, seed):
     rng = np.random.default_rng(seed)
     space, rows = plain.awkward_space(kind, rng)
-    centres = random_rows(space.points, int(rng.choice([1, 2, 3, 8, 9, 25])), rng)
+    centres = random_rows(space.points, int(rng.choice([1, 2, 3, 8, 9, 25, 33, 70])), rng)
     return partition(space.points, centres, Threads(1)), rows, space.points.weights, rng
 
 
@@ -23,6 +24,19 @@ def assert_consistent(kmeans, rows, weights):
     np.testing.assert_allclose(
         kmeans.sizes, np.bincount(kmeans.labels, weights, len(kmeans.centres)), atol=1e-9
     )
+    assert_margins_hold(kmeans.state, rows)
+
+
+def assert_margins_hold(state, rows):
+    """No stored margin promises more than the true distances give."""
+    distances, each = np.sqrt(plain.squared_distances(rows, state.centres)), np.arange(len(rows))
+    own, loss = distances[each, state.labels], state.clusters[LOSS, state.labels]
+    tolerance = 1e-9 * (own + loss)
+    distances[each, state.labels] = np.inf
+    assert (state.margins - loss <= distances.min(axis=1) - own + tolerance).all()
+    if len(state.centres) > FEW_CENTRES:
+        distances[each, state.runners_up] = np.inf
+        assert (state.far_margins - loss <= distances.min(axis=1) - own + tolerance).all()
 
 
 @each_kind
@@ -79,6 +93,20 @@ def test_a_tie_goes_to_the_first_centre():
     assert partition(points, centres, Threads(1)).labels[0] == 1
 
 
+@pytest.mark.parametrize("columns", [1, 2, 5, 16, 300])
+def test_rows_a_hair_from_a_border_go_to_the_right_side(columns):
+    rng = np.random.default_rng(columns)
+    for size in (0.01, 1.0, 100.0):
+        centres = size * rng.normal(size=(2, columns))
+        normal = (centres[1] - centres[0]) / np.linalg.norm(centres[1] - centres[0])
+        rows = rng.normal(size=(2000, columns))
+        sides = rng.choice([-1, 1], len(rows)) * 10 ** rng.uniform(-7, -1, len(rows)) * max(size, 1)
+        rows += centres.mean(axis=0) + np.outer(sides - rows @ normal, normal)
+        kmeans = partition(Space(plain.table_of(rows), False).points, centres, Threads(1))
+        assert np.array_equal(kmeans.labels, sides > 0)
+        assert_margins_hold(kmeans.state, rows)
+
+
 def test_centres_beyond_float32_are_handled_exactly():
     points = Space(plain.table_of([[0], [1], [2]]), False).points
     assert partition(points, np.array([[1e140], [-1e60], [1e59]]), Threads(1)).labels.tolist() == [2, 2, 2]
@@ -90,12 +118,12 @@ def test_empty_clusters_are_refilled():
     assert len(np.unique(kmeans.fill_empty_clusters().labels)) == 12
 
 
-@pytest.mark.parametrize("kind", ["normal", "nominal"])
-def test_threads_change_no_bit(kind):
+@pytest.mark.parametrize(("kind", "k"), [("normal", 12), ("normal", 50), ("nominal", 12)])
+def test_threads_change_no_bit(kind, k):
     rng = np.random.default_rng(1)
     space, rows = plain.awkward_space(kind, rng, n=60_000)
-    centres = random_rows(space.points, 12, rng)
-    one, three = (partition(space.points, centres, Threads(count)).converge(30) for count in (1, 3))
+    centres = random_rows(space.points, k, rng)
+    three, one = (partition(space.points, centres, Threads(count)).converge(30).descend() for count in (3, 1))
     assert len(three.state.chunk_ledgers) > 1
     assert one.error == three.error
     assert np.array_equal(one.centres, three.centres)

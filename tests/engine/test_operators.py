@@ -7,6 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 from weka_swarm.engine import Assessor, distinct_rows, kmeans_plus_plus, partition, random_solutions
 from weka_swarm.engine.linkage import boruvka, prim, single_linkage, spanning_tree
 from weka_swarm.engine.optima import Optimum, merge, survivors
+from weka_swarm.engine.seeding import Seeding
 from weka_swarm.engine.selection import roulette
 from weka_swarm.engine.summary import Summariser
 from weka_swarm.kernels.assessment import CLUSTERS, DISTANCES, SILHOUETTES
@@ -59,6 +60,28 @@ def test_kmeans_plus_plus_draws_by_weighted_squared_distance():
     points, rng = points_of([[0], [1], [3]], [1e9, 3, 1]), np.random.default_rng(0)
     seconds = [kmeans_plus_plus(points, 2, rng, Threads(1), greedy=False)[1, 0] for _ in range(2000)]
     assert np.mean(np.equal(seconds, 3)) == pytest.approx(9 / 12, abs=0.03)
+
+
+@pytest.mark.parametrize("kind", plain.KINDS)
+@pytest.mark.parametrize("n", [300, 5000])
+def test_seeds_differ_and_each_row_knows_its_nearest(kind, n):
+    space, rows = plain.awkward_space(kind, np.random.default_rng(n), n)
+    k = len(distinct_rows(space.points, 20))
+    one, two = (Seeding(space.points, k, np.random.default_rng(0), Threads(count)) for count in (1, 2))
+    assert np.array_equal(one.seeds, two.seeds)
+    assert len(np.unique(rows[two.seeds], axis=0)) == k
+    owners, distances, potentials = two.cover
+    plain.assert_nearest(rows, rows[two.seeds], owners)
+    np.testing.assert_allclose(distances[:n], ((rows - rows[two.seeds[owners]]) ** 2).sum(axis=1))
+    assert potentials.sum() == pytest.approx(space.points.weights @ distances[:n], rel=1e-9, abs=0)
+
+
+def test_seeds_from_samples_miss_no_small_group():
+    rng = np.random.default_rng(0)
+    groups = np.concatenate([np.zeros(50_000, int), np.arange(1, 12).repeat(2)])
+    rows = rng.normal(size=(len(groups), 2)) + (groups > 0)[:, None] * 1e4 * 10.0 ** groups[:, None]
+    for _ in range(5):
+        assert len(set(groups[Seeding(points_of(rows), 12, rng, Threads(1)).seeds])) == 12
 
 
 def test_merging_is_wards():

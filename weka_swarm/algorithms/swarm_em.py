@@ -9,7 +9,7 @@ import numpy as np
 from weka_swarm.algorithms.fast import given_centres
 from weka_swarm.algorithms.swarm import EFFORTS, Search
 from weka_swarm.engine import distinct_rows, kmeans_plus_plus, partition
-from weka_swarm.engine.summary import Summariser, subset
+from weka_swarm.engine.summary import Summariser
 from weka_swarm.errors import InputError
 from weka_swarm.mixture.em import EM
 from weka_swarm.mixture.maximisation import Prior
@@ -17,7 +17,7 @@ from weka_swarm.mixture.observations import Observations
 from weka_swarm.options import option
 from weka_swarm.search import Algorithm, Candidate, Citation, Cycles, Outcome, Problem
 from weka_swarm.space import Space
-from weka_swarm.space.cells import take_rows
+from weka_swarm.space.cells import subset, take_rows
 from weka_swarm.space.scalings import scale_by_deviation, scale_by_range
 from weka_swarm.space.training import ledger_of, means_of
 

@@ -45,7 +45,9 @@ class KMeans:
             far_margins=np.empty(n if k > FEW_CENTRES else 0),
             panels=new_panels(points, k),
         )
-        self._rankings = [new_ranking(points, k) for _ in range(min(threads.worth(self._pass_cycles), n_chunks))]
+        self._rankings = [
+            new_ranking(points, k) for _ in range(min(threads.worth(self._pass_cycles), n_chunks))
+        ]
         self.error = np.inf
         self.n_evaluations = 0  # assignments of all rows
 
@@ -126,12 +128,23 @@ class KMeans:
         most_steps = 1 + 8 * (course == ROWS_TOO) + int(_CYCLES_PER_CALL / self._pass_cycles)
         errors = np.empty(1 + min(max_steps, most_steps, 256))
         errors[0], board = self.error, np.zeros(BOARD + _MOST_CHUNKS, np.int64)
-        shared = self.points, self.state, course, float(target), float(patience), errors, board, len(self._rankings)
+        shared = (
+            self.points,
+            self.state,
+            course,
+            float(target),
+            float(patience),
+            errors,
+            board,
+            len(self._rankings),
+        )
         if len(self._rankings) == 1:
             self.threads.check()
             steps, is_done = descend(*shared, self._rankings[0])
         else:
-            steps, is_done = max(self.threads.map(partial(descend, *shared), self._rankings, self._pass_cycles))
+            steps, is_done = max(
+                self.threads.map(partial(descend, *shared), self._rankings, self._pass_cycles)
+            )
         self.n_evaluations += steps
         self.error = float(errors[steps])
         return errors[1 : steps + 1].tolist(), is_done

@@ -3,9 +3,11 @@
 import numpy as np
 
 from weka_swarm.engine.cost import cells_per_row
+from weka_swarm.engine.seeding import absorb, new_cover
 from weka_swarm.kernels import linkage
 from weka_swarm.kernels.linkage import Edges
 from weka_swarm.kernels.points import Points
+from weka_swarm.kernels.sketch import LANES
 from weka_swarm.threads import Threads
 
 _LEAF_SIZE = 32
@@ -34,14 +36,19 @@ def spanning_tree(points: Points, threads: Threads) -> Edges:
 
 def prim(points: Points, threads: Threads) -> Edges:
     n = len(points.weights)
-    edges = Edges(np.array([np.zeros(n - 1, np.int64), np.arange(1, n)]), np.full(n - 1, np.inf))
+    absorb(
+        points, new_cover(np.full(n, np.inf)), np.zeros(1, np.int64), 0, threads
+    )  # this makes the sketches
+    n_tiles = -(-(n - 1) // LANES)
+    targets = np.minimum(np.arange(1, 1 + n_tiles * LANES), n - 1)
+    tiles = points.sketches[targets.reshape(n_tiles, LANES)].transpose(0, 2, 1).copy()
+    edges = Edges(np.array([np.zeros_like(targets), targets]), np.full(len(targets), np.inf))
+    centre, norm = np.empty((1, points.width)), np.empty(1)
     steps = 1 + int(_CYCLES_PER_CALL / (n * (8 + cells_per_row(points))))
     for first in range(0, n - 1, steps):
         threads.check()
-        linkage.grow_prim(
-            points, edges, first, min(first + steps, n - 1), np.empty((1, points.width)), np.empty(1)
-        )
-    return edges
+        linkage.grow_prim(points, edges, tiles, first, min(first + steps, n - 1), centre, norm)
+    return Edges(edges.ends[:, : n - 1], edges.lengths[: n - 1])
 
 
 def boruvka(points: Points, threads: Threads) -> Edges:

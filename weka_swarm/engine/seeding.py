@@ -4,11 +4,16 @@ import math
 
 import numpy as np
 
-from weka_swarm.engine.cost import cells_per_row
+from weka_swarm.engine.cost import pass_cycles
 from weka_swarm.engine.selection import roulette
 from weka_swarm.kernels.points import Points, copy_rows, find_distinct
-from weka_swarm.kernels.seeding import BLOCK, Seeding, absorb_seed, choose_seed
+from weka_swarm.kernels.seeding import Cover, Sweeper, add_seeds, draw_rows, sweep
+from weka_swarm.kernels.sketch import LANES, new_tile
+from weka_swarm.space.cells import subset
 from weka_swarm.threads import Threads, spans
+
+_FEWEST_SAMPLED, _SAMPLED_PER_SEED = 400, 12
+_CYCLES_PER_CALL = 30_000_000
 
 
 def rows_as_centres(points: Points, rows: np.ndarray) -> np.ndarray:
@@ -48,27 +53,87 @@ def random_solutions(points: Points, count: int, k: int, rng: np.random.Generato
 def kmeans_plus_plus(
     points: Points, k: int, rng: np.random.Generator, threads: Threads, greedy: bool = True
 ) -> np.ndarray:
-    return rows_as_centres(points, spread_seeds(points, k, rng, threads, greedy).seeds)
+    """If greedy, each seed is the best of 2 + ln k candidates."""
+    return rows_as_centres(points, Seeding(points, k, rng, threads, greedy).seeds)
 
 
-def spread_seeds(
-    points: Points, k: int, rng: np.random.Generator, threads: Threads, greedy: bool = True
-) -> Seeding:
-    """If greedy, each seed is the best of 2 + ln k candidates, judged on a sample of the rows."""
-    n = len(points.weights)
-    n_sampled, n_candidates = (min(n, 64 + 8 * k), 2 + int(math.log(k))) if greedy else (1, 1)
-    seeds, sample, n_blocks = np.empty(k, np.int64), np.empty(n_sampled, np.int64), -(-n // BLOCK)
-    seeding = Seeding(seeds, np.empty(k), np.empty(n, np.uint32), np.empty(n), np.empty(n_blocks), sample)
-    seeds[0] = _draw_rows(points, 1, rng)[0]
-    offsets, picks = rng.random(k), rng.integers(n_sampled, size=(k, n_candidates))
-    cycles = n * (8 + cells_per_row(points) / 2)
-    parts = spans(n_blocks, threads.worth(cycles))
-    for index in range(k):
-        if index:
-            choose_seed(points, seeding, index, offsets[index], picks[index])
-        if len(parts) == 1:
-            threads.check()
-            absorb_seed(points, seeding, index, 0, n_blocks)
-        else:
-            threads.map(lambda part: absorb_seed(points, seeding, index, *part), parts, cycles)  # noqa: B023
-    return seeding
+class Seeding:
+    """On many rows, seeds come in rounds, each from a sample that is drawn by the potential and then
+    weighted against it. A round ends when it has halved the potential. So few passes go over all rows."""
+
+    def __init__(
+        self, points: Points, k: int, rng: np.random.Generator, threads: Threads, greedy: bool = True
+    ) -> None:
+        self.points, self.threads = points, threads
+        self.seeds = np.empty(k, np.int64)
+        self.seeds[0] = _draw_rows(points, 1, rng)[0]
+        self._cover, self._n_covering = new_cover(np.full(len(points.weights), np.inf)), 0
+        self._candidates = np.empty(2 + int(math.log(k)) if greedy else 1, np.int64)
+        self._offsets = rng.random(k)
+        count, sample = 1, np.empty(_FEWEST_SAMPLED + _SAMPLED_PER_SEED * k, np.int64)
+        while count < k:
+            self._absorb(count)
+            if len(points.weights) <= 3 * len(sample):
+                count = self._n_covering = self._add(points, self._cover, count, 0.0)
+            else:
+                count = self._add_from_sample(sample, count, rng.random())
+
+    @property
+    def cover(self) -> Cover:
+        self._absorb(len(self.seeds))
+        return self._cover
+
+    def _absorb(self, count: int) -> None:
+        absorb(self.points, self._cover, self.seeds[self._n_covering : count], self._n_covering, self.threads)
+        self._n_covering = count
+
+    def _add_from_sample(self, sample: np.ndarray, count: int, offset: float) -> int:
+        potential = draw_rows(self.points.weights, self._cover, offset, sample)
+        rows, repeats = np.unique(sample, return_counts=True)
+        distances = self._cover.distances[rows]
+        weights = repeats * (distances.min() / np.maximum(distances, 1e-320))
+        cover = new_cover(distances, weights)
+        floor = cover.potentials.sum() / 2 if potential else 0.0
+        reached = self._add(subset(self.points, rows, weights), cover, count, floor)
+        self.seeds[count:reached] = rows[self.seeds[count:reached]]
+        return reached
+
+    def _add(self, points: Points, cover: Cover, count: int, floor: float) -> int:
+        sweeper, k = _new_sweeper(points, len(self._candidates)), len(self.seeds)
+        per_call = 1 + int(_CYCLES_PER_CALL / _sweep_cycles(points, len(self._candidates)))
+        while count < k:
+            self.threads.check()
+            end, offsets = min(k, count + per_call), self._offsets[count : count + per_call]
+            count = add_seeds(points, cover, self.seeds, count, offsets, floor, self._candidates, sweeper)
+            if count < end or cover.potentials.sum() < floor:
+                break
+        return count
+
+
+def new_cover(distances: np.ndarray, weights: np.ndarray | None = None) -> Cover:
+    """Without weights, the potentials are left to the first sweep."""
+    n, n_tiles = len(distances), -(-len(distances) // LANES)
+    padded = np.zeros(n_tiles * LANES)
+    padded[:n] = distances
+    potentials = (
+        np.zeros(n_tiles) if weights is None else np.add.reduceat(weights * distances, np.arange(0, n, LANES))
+    )
+    return Cover(np.zeros(n, np.uint32), padded, potentials)
+
+
+def absorb(points: Points, cover: Cover, seeds: np.ndarray, first_owner: int, threads: Threads) -> None:
+    n_tiles, cycles = len(cover.potentials), _sweep_cycles(points, len(seeds))
+    n_calls = min(n_tiles, threads.worth(cycles) * (1 + int(cycles / _CYCLES_PER_CALL))) if len(seeds) else 0
+    threads.map(
+        lambda span: sweep(points, cover, seeds, first_owner, *span, _new_sweeper(points, len(seeds))),
+        spans(n_tiles, n_calls),
+        cycles,
+    )
+
+
+def _new_sweeper(points: Points, n_seeds: int) -> Sweeper:
+    return Sweeper(new_tile(points.sketches), np.empty((2, LANES), np.uint32), np.empty(LANES + n_seeds))
+
+
+def _sweep_cycles(points: Points, n_seeds: int) -> float:
+    return pass_cycles(points, n_seeds) / 2 + 8 * n_seeds * len(points.values)

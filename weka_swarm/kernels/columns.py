@@ -3,13 +3,25 @@
 import numpy as np
 
 from weka_swarm.kernels.jit import kernel
-from weka_swarm.kernels.simd import broadcast, greater, lesser, load, load_some, multiply_add, prefetch, short_loop, store
+from weka_swarm.kernels.simd import (
+    broadcast,
+    greater,
+    lesser,
+    load,
+    load_some,
+    multiply_add,
+    prefetch,
+    short_loop,
+    store,
+)
 
 LOW, HIGH, MEAN = range(3)
 
 
 @kernel
-def summarise(cells: np.ndarray, weights: np.ndarray, total_weight: float, first: int, end: int, summary: np.ndarray) -> None:
+def summarise(
+    cells: np.ndarray, weights: np.ndarray, total_weight: float, first: int, end: int, summary: np.ndarray
+) -> None:
     """Each column's range in these rows, and their part of its mean, which a missing cell makes NaN.
 
     The summary has three spare columns.

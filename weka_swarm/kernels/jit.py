@@ -35,14 +35,24 @@ def kernel(function: Callable[..., Any]) -> Any:
         _config.CACHE_DIR = users_folder
 
 
+def _for_kernels(function: Callable[..., Any], **settings: Any) -> Any:
+    """Takes every integer as an int64, where numba would compile again for each kind and each literal."""
+    dispatcher = _compile(no_cpython_wrapper=True, **settings, **_SETTINGS)(function)
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, kwargs: resolve(
+        [numba.int64 if isinstance(arg, numba.types.Integer) else arg for arg in args], kwargs
+    )
+    return dispatcher
+
+
 def routine(function: Callable[..., Any]) -> Any:
     """A function that only kernels call."""
-    return _compile(no_cpython_wrapper=True, **_SETTINGS)(function)
+    return _for_kernels(function)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """A routine so small that passing its arrays would cost more than its work."""
-    return _compile(no_cpython_wrapper=True, forceinline=True, **_SETTINGS)(function)
+    return _for_kernels(function, forceinline=True)
 
 
 def section(function: Callable[..., Any]) -> Any:

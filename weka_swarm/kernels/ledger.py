@@ -7,7 +7,7 @@ Measuring from the centre, not from zero, keeps data far from the origin exact.
 import numpy as np
 
 from weka_swarm.kernels.jit import inlined, kernel
-from weka_swarm.kernels.points import Points, copy_row, sparse_distance
+from weka_swarm.kernels.points import Points, copy_row, sparse_distance, squared_length
 from weka_swarm.kernels.simd import doubles, four, load, load_some, multiply_add, short_loop, store, total
 
 # Counted from the end of a line.
@@ -101,12 +101,13 @@ def tally(
 def find_means(points: Points, centres: np.ndarray, k: int, ledger: np.ndarray, means: np.ndarray) -> None:
     """The update of a k-means step. An empty cluster gets the farthest row that the ledger still offers."""
     for c in range(k):
-        squared_pull = 0.0
-        for j in range(points.width):
-            squared_pull += (ledger[c, j] / ledger[c, WEIGHT]) ** 2
+        share = 1.0 / ledger[c, WEIGHT] if ledger[c, COUNT] > 0 else 0.0
         # A centre that is its mean but for rounding stays, so that a converged solution is recognised.
-        moves = ledger[c, COUNT] > 0 and squared_pull * ledger[c, WEIGHT] > 1e-26 * ledger[c, ERROR]
-        share = 1.0 / ledger[c, WEIGHT] if moves else 0.0
+        if (
+            not squared_length(ledger, c, 0, points.width, share) * ledger[c, WEIGHT]
+            > 1e-26 * ledger[c, ERROR]
+        ):
+            share = 0.0
         for j in range(points.width):
             means[c, j] = centres[c, j] + ledger[c, j] * share
         if ledger[c, COUNT] > 0:

@@ -13,7 +13,17 @@ from weka_swarm.kernels.points import (
     squared_distance_between,
     squared_gap,
 )
-from weka_swarm.kernels.simd import doubles, greater, load, multiply_add, total
+from weka_swarm.kernels.simd import (
+    doubles,
+    greater,
+    lanes_not_below,
+    load,
+    lowest_bit,
+    multiply_add,
+    short_loop,
+    total,
+)
+from weka_swarm.kernels.sketch import LANES, lanes_near
 
 START, END, LEFT, COMPONENT = range(4)  # the columns of `Tree.nodes`; the right child follows the left
 
@@ -62,26 +72,55 @@ def join(ends: np.ndarray, parents: np.ndarray) -> None:
 
 @kernel
 def grow_prim(
-    points: Points, edges: Edges, first: int, end: int, centre: np.ndarray, norm: np.ndarray
+    points: Points,
+    edges: Edges,
+    tiles: np.ndarray,
+    first: int,
+    end: int,
+    centre: np.ndarray,
+    norm: np.ndarray,
 ) -> None:
-    """Edges before `first` are in the tree; each later one is the best known from the tree to its row."""
+    """Edges before `first` are in the tree; each later one is the best known from the tree to its row.
+
+    The tiles hold those rows' sketches in the same order. Infinite edges pad the last tile.
+    """
     sources, targets, lengths = edges.ends[0], edges.ends[1], edges.lengths
+    n_edges, tile_size = len(points.weights) - 1, tiles.shape[1] * LANES
     for edge in range(first, end):
         newest = targets[edge - 1] if edge else 0
-        copy_row(points, newest, centre, 0)
-        norm[0] = sparse_norm(points, centre, 0)
-        best, shortest = np.int64(edge), np.inf
-        for other in range(np.uint64(edge), np.uint64(len(lengths))):
-            # The distance to a centre is quick for sparse rows, but only that between rows is exact.
-            if squared_distance(points, targets[other], centre, norm, 0) < lengths[other] + 1e-12 * norm[0]:
-                distance = squared_distance_between(points, newest, targets[other])
-                if distance < lengths[other]:
-                    sources[other], lengths[other] = newest, distance
-            if lengths[other] < shortest:
-                best, shortest = np.int64(other), lengths[other]
+        if points.width > points.dense.shape[1]:
+            copy_row(points, newest, centre, 0)
+            norm[0] = sparse_norm(points, centre, 0)
+        best, shortest = edge, np.inf
+        for tile in range(edge // LANES, len(tiles)):
+            start, bar = tile * LANES, doubles(shortest)
+            near = lanes_near(points, tiles, tile * tile_size, lengths, start, newest)
+            lanes = near
+            for lane in range(0, LANES, 4):
+                lanes |= (15 ^ lanes_not_below(load(lengths, start + lane), bar)) << lane
+            while lanes:
+                lane = lowest_bit(lanes)
+                lanes &= lanes - 1
+                other = np.uint32(start + lane)
+                if not edge <= other < n_edges:
+                    continue
+                # The distance to a centre is quick for sparse rows, but only that between rows is exact.
+                if near >> lane & 1 and (
+                    points.width == points.dense.shape[1]
+                    or squared_distance(points, targets[other], centre, norm, 0)
+                    < lengths[other] + 1e-12 * norm[0]
+                ):
+                    distance = squared_distance_between(points, newest, targets[other])
+                    if distance < lengths[other]:
+                        sources[other], lengths[other] = newest, distance
+                if lengths[other] < shortest:
+                    best, shortest = np.int64(other), lengths[other]
         sources[edge], sources[best] = sources[best], sources[edge]
         targets[edge], targets[best] = targets[best], targets[edge]
         lengths[edge], lengths[best] = lengths[best], lengths[edge]
+        for word in range(tiles.shape[1]):
+            short_loop()
+            tiles[best // LANES, word, best % LANES] = tiles[edge // LANES, word, edge % LANES]
 
 
 @kernel

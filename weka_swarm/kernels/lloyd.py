@@ -26,6 +26,7 @@ from weka_swarm.kernels.simd import (
     lanes_not_below,
     lesser,
     load,
+    load_as_singles,
     lowest_bit,
     pick,
     prefetch,
@@ -33,12 +34,12 @@ from weka_swarm.kernels.simd import (
     short_loop,
     singles,
 )
-from weka_swarm.kernels.sketch import LANES, fill_tile, lane_factors, multiply, roughness, squared_gaps
+from weka_swarm.kernels.sketch import LANES, NORM, fill_tile, multiply, roughness, squared_gaps
 
 LOSS, DRIFT, REACH, PEAK_ERROR, NEW_LOSS, SPARE = range(6)  # the rows of `State.clusters`
 FEW_CENTRES = 32  # up to here, the filter ranks them all sooner than float64 settles a pair
 _1, _2, _3 = np.arange(1, 4, dtype=np.uint64)  # an unsigned index needs no test for being negative
-_NOWHERE = np.uint32(2**32 - 1)  # a row's cluster before the first pass
+_NOWHERE = 2**32 - 1  # a row's cluster before the first pass
 _TRUSTED_FALL = 1e-5  # a running total that falls below this share of its peak has lost too many digits
 
 
@@ -209,26 +210,31 @@ def collect(points: Points, state: State) -> float:
 
 @section
 def _note_losses(points: Points, state: State, first: int, ranking: Ranking) -> None:
-    """Raise each cluster's NEW_LOSS to what a tile of moved centres, `ranking.rows` from `first` on, can take."""
+    """Raise each NEW_LOSS to what a tile of moved centres, `ranking.rows` from `first` on, can take."""
     clusters, sketches, d = state.clusters, state.panels.sketches, points.dense.shape[1]
     movers, tile, rough = ranking.rows, aligned(ranking.tile), singles(roughness(d))
     zoom = points.zoom * (1.0 + 1e-6)  # float32 must not round down
     fill_tile(sketches, movers, first, tile)
     multiply(tile, d, sketches, len(state.centres), ranking.products)
-    scales, norms = lane_factors(tile)
     for lane in range(LANES):
         short_loop()
-        tile[0, lane] = clusters[DRIFT, movers[first + lane]] * zoom + 1e-37
-        tile[1, lane] = movers[first + lane]
+        ranking.upper[lane], ranking.margins[lane] = (
+            clusters[DRIFT, movers[first + lane]],
+            movers[first + lane],
+        )
     for c in range(len(state.centres)):
-        own_drift, reach = singles(clusters[DRIFT, c] * zoom), singles(clusters[REACH, c] * zoom + 1e-37)
-        squares, losses = squared_gaps(scales, norms, sketches, c, ranking.products), singles(0.0)
-        for half in range(2):
-            apart = distance_bounds(lesser(squares[half], singles(FAR)), norms[half], 0, 0)[0]
-            apart = apart - rough * (root(norms[half]) * singles(2.0) + apart)
-            loss = lesser(reach - apart, own_drift + load(tile, 8 * half))
-            offset = load(tile, LANES + 8 * half) - singles(c)
-            losses = greater(pick(singles(0.0), offset * offset, loss, losses), losses)
+        own_drift, reach = clusters[DRIFT, c] * zoom + 1e-37, clusters[REACH, c] * zoom + 1e-37
+        losses = singles(0.0)
+        for lane in range(0, LANES, 8):
+            squares = squared_gaps(load(ranking.products, c * LANES + lane), tile, lane, sketches, c)
+            norms = load(tile, NORM * LANES + lane)
+            apart = distance_bounds(lesser(squares, singles(FAR)), norms, 0, 0)[0]
+            apart = apart - rough * (root(norms) * singles(2.0) + apart)
+            loss = lesser(
+                singles(reach) - apart, singles(own_drift) + load_as_singles(ranking.upper, lane, zoom)
+            )
+            offsets = load_as_singles(ranking.margins, lane, 1.0) - singles(c)  # 0 for the centre itself
+            losses = greater(pick(singles(0.0), offsets * offsets, loss, losses), losses)
         clusters[NEW_LOSS, c] = max(clusters[NEW_LOSS, c], highest(losses) * (1.0 + 1e-6) / points.zoom)
 
 

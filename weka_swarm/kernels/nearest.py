@@ -1,4 +1,4 @@
-"""Find the nearest centre of each row: a filter on sketches, and exact arithmetic wherever that leaves a doubt.
+"""Find the nearest centre of each row: a filter on sketches, and exact arithmetic where that leaves a doubt.
 
 The filter takes a tile of rows against all centres, as a matrix product would. It keeps each row's three
 lowest distances. If they differ by more than rounding can explain, float64 would give the same answer.
@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weka_swarm.kernels.atomic import acquire
 from weka_swarm.kernels.jit import inlined, routine, section
-from weka_swarm.kernels.points import Points, squared_distance
+from weka_swarm.kernels.points import Points, sparse_norm, squared_distance
 from weka_swarm.kernels.simd import (
+    Vector,
     aligned,
     frozen,
     greater,
@@ -30,14 +30,13 @@ from weka_swarm.kernels.simd import (
 from weka_swarm.kernels.sketch import (
     LANES,
     NORM,
-    SCALE,
     blank_sketches,
     fill_tile,
-    lane_factors,
     make_sketches,
     multiply,
     new_tile,
     roughness,
+    sketch_missing,
     squared_gaps,
 )
 from weka_swarm.model import TIE_FACTOR
@@ -96,16 +95,14 @@ def new_ranking(points: Points, k: int) -> Ranking:
 @inlined
 def pack(points: Points, centres: np.ndarray, count: int, panels: Panels, ranking: Ranking) -> None:
     """Lay out the centres that the first `count` of `ranking.rows` name."""
-    d = points.dense.shape[1]
+    d, factor = points.dense.shape[1], -2.0 * points.zoom
     make_sketches(points, frozen(centres), ranking.rows, count, panels.sketches, ranking.upper)
     for place in range(count):
-        c, norm = ranking.rows[place], 0.0
+        c = ranking.rows[place]
+        panel, sparse_part = panels.sparse[np.uint64(c >> 3), :, np.uint64(c & 7)], centres[c, d:]
         for j in range(points.width - d):
-            short_loop()
-            value = centres[c, np.uint64(d + j)]
-            panels.sparse[np.uint64(c >> 3), j, np.uint64(c & 7)] = -2.0 * points.zoom * value
-            norm += value * value
-        panels.sparse_norms[c] = norm
+            panel[j] = factor * sparse_part[j]
+        panels.sparse_norms[c] = sparse_norm(points, centres, c)
 
 
 @section
@@ -132,11 +129,11 @@ def _measure_sparse_parts(points: Points, panels: Panels, k: int, first: int, ra
 
 
 @inlined
-def distance_bounds(squares: tuple, norms: tuple, terms: int, tag_mask: int) -> tuple:
+def distance_bounds(squares: Vector, norms: Vector, terms: int, tag_mask: int) -> tuple[Vector, Vector]:
     """Below and above the distance between two sketches, from its square as float32 computes it.
 
-    Rounding changes a square D² by at most r (|x| + |c|)² ≤ r (2 |x| + D)² ≤ 5 r (|x|² + D²), where r grows with
-    the sparse terms; and a tag changes it by `tag_mask` units in the last place.
+    Rounding changes a square D² by at most r (|x| + |c|)² ≤ r (2 |x| + D)² ≤ 5 r (|x|² + D²), where r grows
+    with the sparse terms; and a tag changes it by `tag_mask` units in the last place.
     """
     rounding = 5.5 * (terms + 5) * 2.0**-24
     absolute = multiply_add(norms, singles(rounding), singles(1e-30))
@@ -165,26 +162,30 @@ def _filter(points: Points, panels: Panels, k: int, count: int, ranking: Ranking
                 prefetch(sketches, ahead + word)
         multiply(tile, d, panels.sketches, k, products)
         terms = _measure_sparse_parts(points, panels, k, first, ranking) if has_sparse else 0
-        scales, norms = lane_factors(tile)
         far = with_bits(singles(FAR), ~mask, 0)
         low = high = (far, far, far)
         for c in range(k):
             short_loop()
-            a, b = squared_gaps(scales, norms, panels.sketches, c, products)
+            a = squared_gaps(load(products, c * LANES), tile, 0, panels.sketches, c)
+            b = squared_gaps(load(products, c * LANES + 8), tile, 8, panels.sketches, c)
             if has_sparse:
                 a, b = a + load(ranking.sparse_sums, c * LANES), b + load(ranking.sparse_sums, c * LANES + 8)
             low, high = lowest_three(low, with_bits(a, ~mask, c)), lowest_three(high, with_bits(b, ~mask, c))
 
         for lane in range(0, LANES, 8):
             short_loop()
-            lowest, place, squared_lengths = high if lane else low, first + lane, load(tile, NORM * LANES + lane)
+            lowest, place, squared_lengths = (
+                high if lane else low,
+                first + lane,
+                load(tile, NORM * LANES + lane),
+            )
             if has_sparse:
                 squared_lengths = squared_lengths + load(ranking.sparse_sums, k * LANES + lane)
             nearest = distance_bounds(lowest[0], squared_lengths, terms, mask)[1]
             second = distance_bounds(lowest[1], squared_lengths, terms, mask)[0]
             third = distance_bounds(lowest[2], squared_lengths, terms, mask)[0]
-            # The sketches' distance is off by at most rough × (|x| + |c|) ≤ rough × (2 |x| + D). If all centres
-            # are near the origin, the row's part shifts all distances alike, and margins need less slack.
+            # The sketches' distance is off by at most rough × (|x| + |c|) ≤ rough × (2 |x| + D). If all
+            # centres are near the origin, the row's part shifts all distances alike: margins need less.
             slack = root(squared_lengths) * singles(2.0)
             bar = multiply_add(rough, lesser(slack + nearest, most_slack), nearest)
             second = second - rough * lesser(slack + second, most_slack)
@@ -235,13 +236,7 @@ def rank(points: Points, centres: np.ndarray, panels: Panels, k: int, count: int
     """Answer for the first `count` of `ranking.rows`, of which there is at least one."""
     for place in range(count, count + 2 * LANES):
         ranking.rows[np.uint64(place)] = ranking.rows[0]
-    unsketched, n_unsketched = ranking.nearest, np.int64(0)
-    for place in range(count):
-        short_loop()
-        unsketched[np.uint64(n_unsketched)] = ranking.rows[place]
-        n_unsketched += points.sketches[ranking.rows[place], SCALE] == 0.0
-    acquire()
-    make_sketches(points, points.dense, unsketched, n_unsketched, points.sketches, ranking.upper)
+    sketch_missing(points, ranking.rows, count, ranking.nearest, ranking.upper)
     _filter(points, panels, k, count, ranking)
     for place in range(count):
         if ranking.margins[place] > 0.0:

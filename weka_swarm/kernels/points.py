@@ -70,11 +70,19 @@ def squared_distance(
 
 
 @inlined
+def squared_length(matrix: np.ndarray, line: int, first: int, end: int, factor: float) -> float:
+    """Of factor × matrix[line, first:end]."""
+    sums = other_sums = doubles(0.0)
+    for j in range(first, end, 4):
+        short_loop()
+        values = load_some(matrix, line * matrix.shape[1] + j, end - j) * doubles(factor)
+        sums, other_sums = other_sums, multiply_add(values, values, sums)
+    return total(sums + other_sums)
+
+
+@inlined
 def sparse_norm(points: Points, centres: np.ndarray, c: int) -> float:
-    result = 0.0
-    for j in range(points.dense.shape[1], points.width):
-        result += centres[c, np.uint64(j)] ** 2
-    return result
+    return squared_length(centres, c, points.dense.shape[1], points.width, 1.0)
 
 
 @inlined

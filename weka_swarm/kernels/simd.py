@@ -100,6 +100,16 @@ def load_some(_: Any, array: Any, offset: Any, count: Any) -> Any:
 
 
 @intrinsic
+def load_as_singles(_: Any, array: Any, offset: Any, factor: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, signature, args, ir.VectorType(ir.DoubleType(), 8))
+        value = builder.fmul(builder.load(address, align=8), _splat(builder, args[2], 8))
+        return builder.fptrunc(value, ir.VectorType(ir.FloatType(), 8))
+
+    return Vector(types.float32)(array, offset, types.float64), emit
+
+
+@intrinsic
 def broadcast(_: Any, array: Any, offset: Any) -> Any:
     """One element of the array in every lane."""
 

@@ -1,22 +1,25 @@
-"""Rows and centres rounded to 16 bits, which take a quarter of the memory and multiply twice as fast as float32.
+"""Rows and centres rounded to 16 bits, which multiply twice as fast as float32 and take half its memory.
 
 A sketch is a line of 32-bit words: a scale, the squared length, and the columns in pairs of int16. It stands
-for (dense part - origin) × zoom. The scale makes the integers' vector 32767 long, so no dot product overflows.
+for (dense part - origin) × zoom. The scale makes the integers' vector 32767 long: no dot product overflows.
 """
 
 import numpy as np
 
-from weka_swarm.kernels.atomic import release
+from weka_swarm.kernels.atomic import acquire, release
 from weka_swarm.kernels.jit import inlined, routine
 from weka_swarm.kernels.points import Points, squared_gap
 from weka_swarm.kernels.simd import (
     ROUNDER,
+    Vector,
     add_pair_products,
     as_singles,
     broadcast,
     doubles,
     gather_columns,
+    lanes_not_below,
     load,
+    load_as_singles,
     load_some,
     multiply_add,
     prefetch,
@@ -52,7 +55,12 @@ def roughness(d: int) -> float:
 
 @routine
 def make_sketches(
-    points: Points, source: np.ndarray, lines: np.ndarray, count: int, sketches: np.ndarray, factors: np.ndarray
+    points: Points,
+    source: np.ndarray,
+    lines: np.ndarray,
+    count: int,
+    sketches: np.ndarray,
+    factors: np.ndarray,
 ) -> None:
     """Of lines[:count] of the rows or the centres. Threads that make the same sketch write the same words.
 
@@ -84,6 +92,21 @@ def make_sketches(
         sketches[line, NORM] = total(squares) * (scale * scale)
         release()
         sketches[line, SCALE] = scale
+
+
+@inlined
+def sketch_missing(
+    points: Points, rows: np.ndarray, count: int, missing: np.ndarray, factors: np.ndarray
+) -> None:
+    """Make the sketches that rows[:count] lack. The last two arrays are scratch space."""
+    n_missing = 0
+    for place in range(count):
+        short_loop()
+        missing[np.uint64(n_missing)] = rows[place]
+        n_missing += points.sketches[rows[place], SCALE] == 0.0
+    acquire()
+    if n_missing:
+        make_sketches(points, points.dense, missing, n_missing, points.sketches, factors)
 
 
 @inlined
@@ -125,18 +148,32 @@ def multiply(tile: np.ndarray, d: int, sketches: np.ndarray, count: int, product
 
 
 @inlined
-def squared_gaps(scales: tuple, norms: tuple, sketches: np.ndarray, line: int, products: np.ndarray) -> tuple:
-    """From each half of a tile to a sketch that it was multiplied by. `lane_factors` gives the first two."""
-    scale = broadcast(sketches, line * sketches.shape[1] + SCALE)
-    norm = broadcast(sketches, line * sketches.shape[1] + NORM)
-    low, high = as_singles(load(products, line * LANES)), as_singles(load(products, line * LANES + 8))
-    return (
-        multiply_add(low * scales[0], scale, norm) + norms[0],
-        multiply_add(high * scales[1], scale, norm) + norms[1],
+def squared_gaps(products: Vector, tile: np.ndarray, at: int, sketches: np.ndarray, line: int) -> Vector:
+    """From a sketch to the eight of a tile from the offset `at` on, given the integers' dot products."""
+    start = line * sketches.shape[1]
+    scaled = as_singles(products) * load(tile, at + SCALE * LANES)
+    squares = multiply_add(
+        scaled, broadcast(sketches, start + SCALE) * singles(-2.0), load(tile, at + NORM * LANES)
     )
+    return squares + broadcast(sketches, start + NORM)
 
 
 @inlined
-def lane_factors(tile: np.ndarray) -> tuple:
-    scales = load(tile, SCALE * LANES) * singles(-2.0), load(tile, SCALE * LANES + 8) * singles(-2.0)
-    return scales, (load(tile, NORM * LANES), load(tile, NORM * LANES + 8))
+def lanes_near(points: Points, tile: np.ndarray, at: int, limits: np.ndarray, first: int, row: int) -> int:
+    """A bit for each of a tile's rows whose squared distance to `row` may be within limits[first + lane]."""
+    d, sketches = points.dense.shape[1], points.sketches
+    low = high = zero_integers()
+    for word in range(_PAIRS, _PAIRS + ((d + 1) >> 1)):
+        short_loop()
+        pair = broadcast(sketches, row * sketches.shape[1] + word)
+        low = add_pair_products(load(tile, at + word * LANES), pair, low)
+        high = add_pair_products(load(tile, at + word * LANES + 8), pair, high)
+    # Within a distance L, the sketches are at most L + rough × (2 |x| + L) apart.
+    # Now (a + b)² ≤ 1.01 a² + 101 b², and float32 adds less than 2e-6 (|x|² + L²).
+    rough, lanes = roughness(d), 0
+    by_limit, by_norm = 1.011 * ((1.0 + rough) * points.zoom) ** 2, singles(404.0 * rough * rough + 2e-6)
+    for lane, products in ((0, low), (8, high)):
+        bars = multiply_add(load(tile, at + NORM * LANES + lane), by_norm, singles(1e-29))
+        bars = bars + load_as_singles(limits, first + lane, by_limit)
+        lanes |= lanes_not_below(bars, squared_gaps(products, tile, at + lane, sketches, row)) << lane
+    return lanes

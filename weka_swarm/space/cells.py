@@ -51,6 +51,15 @@ def take_rows(cells: np.ndarray | SparseRows, rows: np.ndarray) -> np.ndarray | 
     return SparseRows(starts, cells.columns[taken], cells.values[taken])
 
 
+def subset(points: Points, rows: np.ndarray, weights: np.ndarray) -> Points:
+    part = with_dense(points, points.dense.take(rows, axis=0), weights=weights)
+    part.sketches[: len(rows)] = points.sketches.take(rows, axis=0)
+    if points.width == points.dense.shape[1]:
+        return part
+    starts, columns, values = take_rows(SparseRows(points.starts, points.columns, points.values), rows)
+    return part._replace(starts=starts, columns=columns, values=values)
+
+
 def choose_sparse(cells: np.ndarray | SparseRows, n_rows: int, label_counts: np.ndarray) -> np.ndarray:
     """Whether each attribute is held sparsely: it has many labels, or is one of many that are mostly 0."""
     is_small = n_rows * len(label_counts) * _SOME_LABELS <= _SMALL_CELLS

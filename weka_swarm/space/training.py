@@ -80,7 +80,9 @@ class Space:
         """Two rows: the least and the greatest value of each column."""
         encoding = self.encoding
         is_nominal = encoding.label_counts > 0
-        ends = np.where(is_nominal, [[0.0], [1.0]], (self._summary[:MEAN] - encoding.offsets) * encoding.scales)
+        ends = np.where(
+            is_nominal, [[0.0], [1.0]], (self._summary[:MEAN] - encoding.offsets) * encoding.scales
+        )
         return encoding.from_model(ends.repeat(encoding.widths, axis=1))
 
     @cached_property
@@ -136,7 +138,9 @@ def means_of(points: Points, labels: np.ndarray, k: int) -> np.ndarray:
     return origins + ledger[:, :-FIELDS] / ledger[:, [WEIGHT]]
 
 
-def _summarise_block(block: np.ndarray, weights: np.ndarray, total_weight: float, threads: Threads) -> np.ndarray:
+def _summarise_block(
+    block: np.ndarray, weights: np.ndarray, total_weight: float, threads: Threads
+) -> np.ndarray:
     parts = spans(len(block), row_spans(*block.shape))
     partial = np.empty((len(parts), 3, block.shape[1] + 3))
     threads.map(
