@@ -1,13 +1,16 @@
 """Java's densities, held to Python's."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
-from bridge.support import arff, build, iris
-from jpype import JClass
+from bridge.support import arff, build, iris, labels, numeric
+from jpype import JClass, JException
 
 import weka_swarm
 from weka_swarm.algorithms import ALGORITHMS
+from weka_swarm.bridge.hosted import shim_class
 from weka_swarm.options import options_of
 
 pytestmark = pytest.mark.usefixtures("jvm")
@@ -54,6 +57,61 @@ def test_densities_equal_pythons(name, keyword, flag, choice, normalize):
     )
     probabilities = [list(model.distributionForInstance(row)) for row in rows]
     np.testing.assert_allclose(probabilities, estimator.predict_proba(new), atol=1e-8)
+    np.testing.assert_array_equal(labels(model, rows), estimator.predict(new))
+
+
+def correlated_cells(width):
+    random = np.random.default_rng(width)
+    cells = random.normal(size=(300, width)) + 3 * random.integers(0, 3, (300, 1))
+    return cells @ random.normal(size=(width, width))
+
+
+def with_gaps(cells):
+    """The first row is whole, the last is empty, and those between lack ever more."""
+    shares = np.linspace(0, 1, len(cells))[:, None]
+    return np.where(np.random.default_rng(0).random(cells.shape) < shares, np.nan, cells)
+
+
+@pytest.mark.parametrize("covariance", ["full", "diagonal"])
+@pytest.mark.parametrize("width", [1, 2, 4, 5, 11, 30])
+@pytest.mark.parametrize("shift", [0, 1e9])
+def test_densities_equal_pythons_with_any_number_of_gaps(covariance, width, shift):
+    cells = correlated_cells(width) + shift
+    estimator = weka_swarm.SwarmEM(3, random_state=1, covariance=covariance).fit(cells)
+    model = build("SwarmEM", numeric(cells), f"-N 3 -covariance {covariance} -dont-normalize")
+    new = with_gaps(cells)
+    rows = numeric(new)
+    densities = [model.logDensityForInstance(row) for row in rows]
+    np.testing.assert_allclose(densities, estimator.score_samples(new), rtol=1e-10, atol=1e-9)
+    np.testing.assert_array_equal(labels(model, rows), estimator.predict(new))
+
+
+@pytest.mark.parametrize("covariance", ["full", "diagonal"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_row_midway_between_like_components_goes_to_the_first(covariance, seed):
+    shape = np.array([[-1, -1], [1, 1], [-1, 0], [1, 0]])
+    cells = np.vstack([shape + centre for centre in (0.0, 64.0, 301.0)]).repeat(8, axis=0)
+    model = build("SwarmEM", numeric(cells), f"-N 3 -S {seed} -covariance {covariance} -dont-normalize")
+    left, right, midway = labels(model, numeric(np.array([[0.0, 0], [64, 64], [32, 32]])))
+    assert left != right
+    assert midway == min(left, right)
+
+
+@pytest.mark.parametrize("covariance", ["full", "diagonal"])
+def test_a_row_beyond_every_density_is_refused(covariance):
+    model = build("SwarmEM", iris(), f"-N 3 -covariance {covariance}")
+    row = iris().get(0)
+    row.setValue(0, 1e308)
+    with pytest.raises(JException, match="so far from every cluster"):
+        model.clusterInstance(row)
+
+
+def test_threads_may_share_a_model():
+    cells = correlated_cells(11)
+    model, rows = build("SwarmEM", numeric(cells), "-N 3"), numeric(np.tile(with_gaps(cells), (20, 1)))
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(shim_class("Batch").assign, [model] * 16, [rows] * 16))
+    np.testing.assert_array_equal(results, [labels(model, rows)] * 16)
 
 
 @pytest.mark.parametrize("name", DENSITY_BASED)

@@ -3,7 +3,6 @@ package weka.clusterers.swarm;
 import weka.core.DenseInstance;
 import weka.core.Instance;
 import weka.core.Instances;
-import weka.core.Utils;
 import weka.core.WekaException;
 
 /** What a build leaves: the training attributes, and the fields of Model in model.py. It never changes. */
@@ -25,7 +24,7 @@ final class Model {
 
   int clusterOf(Instance row) throws WekaException {
     double[] cells = header.cellsOf(row);
-    return mixture == null ? centres.nearest(cells) : Utils.maxIndex(mixture.logJointDensities(cells));
+    return mixture == null ? centres.nearest(cells) : mixture.likeliest(cells);
   }
 
   Instances centroids() {
