@@ -11,6 +11,7 @@ import weka_swarm
 from weka_swarm import FastKMeans
 from weka_swarm.algorithms import ALGORITHMS
 from weka_swarm.errors import InputError
+from weka_swarm.frames import read_cells
 
 REPEATING = "A random search draws other rows when a row is repeated than when it is weighted."
 CANNOT_APPLY = {
@@ -69,6 +70,13 @@ def test_labels_are_matched_by_name_and_new_ones_are_allowed(name):
 def test_a_new_label_is_equally_far_from_all_labels(n_labels):
     model = FastKMeans(n_labels).fit(pd.DataFrame({"c": list("abcdefghijkl"[:n_labels])}))
     np.testing.assert_allclose(model.transform(pd.DataFrame({"c": ["z"]})) ** 2, 0.5)
+
+
+@pytest.mark.parametrize("dtype", [object, "str", "category", pd.CategoricalDtype(["z", "unused", "b", "a"])])
+def test_labels_are_read_alike_from_any_type_of_column(dtype):
+    frame = pd.DataFrame({"c": ["b", None, "z", "a"]}, dtype=dtype)
+    cells, _ = read_cells(frame, {0: pd.Index(["a", "b"])})
+    np.testing.assert_array_equal(cells[:, 0], [1, np.nan, 2, 0])
 
 
 def test_transform_and_score_are_in_the_searched_space():

@@ -33,8 +33,8 @@ def read_cells(X: Any, categories: dict[int, pd.Index]) -> tuple[np.ndarray | Sp
     if categories or isinstance(X, pd.DataFrame):
         frame = pd.DataFrame(X)
         X = np.empty(frame.shape)
-        for place in range(frame.shape[1]):
-            X[:, place] = _read_column(frame.iloc[:, place], categories.get(place))
+        for place, (_, column) in enumerate(frame.items()):
+            X[:, place] = _read_column(column, categories.get(place))
     if not (type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size):
         X = check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False)
     if not sparse.issparse(X):
@@ -47,8 +47,10 @@ def read_cells(X: Any, categories: dict[int, pd.Index]) -> tuple[np.ndarray | Sp
 
 def _read_column(column: pd.Series, labels: pd.Index | None) -> np.ndarray:
     if labels is not None:
-        indices = labels.get_indexer(column)
-        return np.where(column.isna(), np.nan, np.where(indices < 0, max(1, len(labels)), indices))
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            # The code of a missing cell is -1, which picks the NaN at the end.
+            return np.append(_indices_in(labels, column.dtype.categories), np.nan).take(column.array.codes)
+        return np.where(column.array.isna(), np.nan, _indices_in(labels, column))
     if column.dtype.kind == "M":
         column = column - pd.Timestamp(0, tz=column.dt.tz)
     if column.dtype.kind == "m":
@@ -59,6 +61,12 @@ def _read_column(column: pd.Series, labels: pd.Index | None) -> np.ndarray:
         return column.to_numpy(np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"Column '{column.name}' must hold real numbers: {error}.") from error
+
+
+def _indices_in(labels: pd.Index, values: pd.Index | pd.Series) -> np.ndarray:
+    """A value that is not among the labels gets the index after them."""
+    indices = labels.get_indexer(values)
+    return np.where(indices < 0, max(1, len(labels)), indices)
 
 
 def decode_centroids(centroids: np.ndarray, categories: dict[int, pd.Index]) -> np.ndarray:
