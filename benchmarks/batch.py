@@ -9,12 +9,12 @@ import sys
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from common import SAMPLES, timed
 
 from weka_swarm.errors import InputError
 from weka_swarm.evaluation import clusterers
@@ -23,14 +23,6 @@ from weka_swarm.evaluation.plan import SEED_STEP
 from weka_swarm.files.java_rows import start_weka
 from weka_swarm.files.reading import read_file
 from weka_swarm.files.selection import Choice, select
-
-SAMPLES = Path(__file__).parents[1] / "arff"
-
-
-def seconds(action: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
-    action(*arguments)
-    return time.perf_counter() - start
 
 
 def write_blobs(path: Path, rows: int, columns: int, k: int) -> Path:
@@ -47,14 +39,14 @@ def write_blobs(path: Path, rows: int, columns: int, k: int) -> Path:
 
 def compare(*arguments: object) -> float:
     command = [sys.executable, "-m", "weka_swarm.cli", "compare", *map(str, arguments)]
-    return seconds(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
+    return timed(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)[0]
 
 
 def read(folder: Path) -> None:
     for suffix in ("arff", "csv"):
         for rows in (50_000, 500_000):
             path = write_blobs(folder / f"read.{suffix}", rows, 10, 5)
-            taken = seconds(read_file, path)
+            taken = timed(read_file, path)[0]
             tracemalloc.start()
             read_file(path)
             peak = tracemalloc.get_traced_memory()[1] / 2**20
@@ -71,8 +63,8 @@ def score(folder: Path) -> None:
     selection = select(read_file(write_blobs(folder / "score.csv", 20_000, 16, 26)), Choice())
     labels = np.random.default_rng(0).integers(26, size=20_000)
     scorer = Scorer(selection.table, selection.classes, normalize=True)
-    external = np.median([seconds(external_scores, labels, selection.classes) for _ in range(9)])
-    everything = np.median([seconds(scorer.score, labels) for _ in range(9)])
+    external = np.median([timed(external_scores, labels, selection.classes)[0] for _ in range(9)])
+    everything = np.median([timed(scorer.score, labels)[0] for _ in range(9)])
     print(
         f"20,000 × 16, k = 26: accuracy, ARI and NMI {1000 * external:.1f} ms; all {1000 * everything:.0f} ms"
     )
@@ -98,7 +90,7 @@ def overhead(folder: Path) -> None:
             clusterer.buildClusterer(rows)
             labels = clusterers.assign(clusterer, rows)
             bare += time.perf_counter() - start
-            scoring += seconds(scorer.score, labels)
+            scoring += timed(scorer.score, labels)[0]
     start_up = compare(path, "-a", "FarthestFirst", "--seeds", 1)
     total = compare(path, *(word for name in names for word in ("-a", name)), "--seeds", n_seeds)
     print(

@@ -12,10 +12,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from common import SAMPLES, as_instances, timed, weka_clusterer
 from jpype import JClass, JException
 
 from weka_swarm import search, start_jvm
@@ -25,7 +25,7 @@ from weka_swarm.bridge.hosted import shim_class
 from weka_swarm.bridge.instances import to_table
 from weka_swarm.bridge.java import weka_command
 
-IRIS = str(Path(__file__).resolve().parents[1] / "arff" / "iris.arff")
+IRIS = str(SAMPLES / "iris.arff")
 RANDOM = np.random.default_rng(0)
 
 
@@ -34,25 +34,8 @@ def medians(repeats: int, *tasks: Callable[[], object]) -> list[float]:
     seconds: list[list[float]] = [[] for _ in tasks]
     for _ in range(1 + repeats):
         for task, times in zip(tasks, seconds, strict=True):
-            start = time.perf_counter()
-            task()
-            times.append(time.perf_counter() - start)
+            times.append(timed(task)[0])
     return [statistics.median(times[1:]) for times in seconds]
-
-
-def clusterer(name: str, options: str) -> Any:
-    return JClass("weka.clusterers.AbstractClusterer").forName(f"weka.clusterers.{name}", options.split())
-
-
-def instances(cells: np.ndarray, kind: str = "numeric", sparse: bool = False) -> Any:
-    attributes = "".join(f"@attribute x{j} {kind}\n" for j in range(cells.shape[1]))
-    data = JClass("weka.core.Instances")(JClass("java.io.StringReader")(f"@relation r\n{attributes}@data\n"))
-    shim_class("Batch").addDense(data, np.ones(len(cells)), cells.astype(float).ravel())
-    if not sparse:
-        return data
-    to_sparse = JClass("weka.filters.unsupervised.instance.NonSparseToSparse")()
-    to_sparse.setInputFormat(data)
-    return to_sparse.useFilter(data, to_sparse)
 
 
 def iris() -> Any:
@@ -74,7 +57,7 @@ def start_up() -> None:
 
 
 def later_builds() -> None:
-    data, model = iris(), clusterer("FastKMeans", "-N 3")
+    data, model = iris(), weka_clusterer("FastKMeans", "-N 3")
     in_python = partial(search.fit, ALGORITHMS["FastKMeans"](n_clusters=3), to_table(data))
     ours, bare = (1000 * seconds for seconds in medians(200, partial(model.buildClusterer, data), in_python))
     print(f"  a later build on Iris: {ours:.2f} ms, in Python {bare:.2f} ms, {ours - bare:.2f} ms more")
@@ -83,7 +66,7 @@ def later_builds() -> None:
 def crossing(data: Any, repeats: int) -> None:
     def send() -> None:
         try:  # Python looks at the options once it has every row
-            clusterer("FastKMeans", "-N 0").buildClusterer(data)
+            weka_clusterer("FastKMeans", "-N 0").buildClusterer(data)
         except JException as refusal:
             if "n_clusters" not in refusal.getMessage():
                 raise
@@ -96,7 +79,7 @@ def crossing(data: Any, repeats: int) -> None:
 def stopping() -> None:
     def build() -> None:
         with suppress(JException):
-            clusterer("IABCKMeans", "-N 3 -I 2000000000").buildClusterer(iris())
+            weka_clusterer("IABCKMeans", "-N 3 -I 2000000000").buildClusterer(iris())
 
     thread = JClass("java.lang.Thread")(JClass("java.lang.Runnable") @ build)
     thread.start()
@@ -109,27 +92,27 @@ def stopping() -> None:
 
 def prediction() -> None:
     shapes = {
-        "dense 100,000 x 16": instances(RANDOM.random((100_000, 16))),
-        "sparse 2,000 x 5,000": instances(RANDOM.random((2000, 5000)) < 0.01, sparse=True),
-        "nominal 100,000 x 16": instances(RANDOM.integers(0, 5, (100_000, 16)), "{a,b,c,d,e}"),
+        "dense 100,000 x 16": as_instances(RANDOM.random((100_000, 16))),
+        "sparse 2,000 x 5,000": as_instances(RANDOM.random((2000, 5000)) < 0.01, sparse=True),
+        "nominal 100,000 x 16": as_instances(RANDOM.integers(0, 5, (100_000, 16)), label_count=5),
     }
+    names = "FastKMeans", "SwarmEM", "SimpleKMeans"
     for shape, data in shapes.items():
         for k in (2, 26):
-            models = [clusterer(name, f"-N {k} -I 2") for name in ("FastKMeans", "SimpleKMeans")]
+            models = [weka_clusterer(name, f"-N {k} -I 2") for name in names]
             for model in models:
                 model.buildClusterer(data)
-            ours, theirs = medians(5, *(partial(shim_class("Batch").assign, model, data) for model in models))
-            print(
-                f"Predicting {shape}, k={k}: ours {1000 * ours:.0f} ms, SimpleKMeans {1000 * theirs:.0f} ms"
-            )
+            times = medians(5, *(partial(shim_class("Batch").assign, model, data) for model in models))
+            figures = (f"{name} {1000 * seconds:.0f} ms" for name, seconds in zip(names, times, strict=True))
+            print(f"Predicting {shape}, k={k}: {', '.join(figures)}")
 
 
 def main() -> None:
     package.install()
     start_up()
     start_jvm()
-    million = instances(RANDOM.random((1_000_000, 10)))
-    huge = instances(RANDOM.random((1, 1000)))
+    million = as_instances(RANDOM.random((1_000_000, 10)))
+    huge = as_instances(RANDOM.random((1, 1000)))
     for _ in range(299_999):
         huge.add(huge.get(0))  # rows that share their cells, so that Java's heap need not hold them
     python = shim_class("Python")
@@ -139,7 +122,7 @@ def main() -> None:
         later_builds()
         crossing(million, repeats=5)
         crossing(huge, repeats=1)
-        clusterer("IABCKMeans", "-I 1").buildClusterer(iris())
+        weka_clusterer("IABCKMeans", "-I 1").buildClusterer(iris())
         stopping()
     prediction()
 
