@@ -13,7 +13,7 @@ from weka_swarm.threads import Threads
 
 def predict(model: Model, encoding: Encoding, table: Table, threads: Threads) -> np.ndarray:
     if model.mixture:
-        return weigh(model.mixture, encoding, table, threads).memberships.argmax(axis=0).astype(np.int32)
+        return weigh(model.mixture, encoding, table, threads).labels.view(np.int32)
     return partition(
         encoding.encode(table, threads), encoding.from_model(model.centres), threads
     ).labels.view(np.int32)

@@ -27,8 +27,8 @@ class KMeans:
         self.points, self.threads = points, threads
         n = len(points.weights)
         self._pass_cycles = pass_cycles(points, k)
-        # The chunks' ledgers together stay much smaller than the rows.
-        room = (points.dense.size + len(points.values)) // (4 * k * points.width)
+        # The chunks' ledgers together stay smaller than the rows.
+        room = (points.dense.size + len(points.values)) // (k * points.width)
         wanted = min(_MOST_CHUNKS, n // _FEWEST_ROWS_PER_CHUNK, self._pass_cycles // _CYCLES_PER_CHUNK, room)
         n_chunks = 1 << max(0, int(wanted).bit_length() - 1)
         ledgers = np.zeros((n_chunks + 1, k, points.width + FIELDS))

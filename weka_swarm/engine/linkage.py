@@ -29,8 +29,8 @@ def single_linkage(points: Points, n_clusters: int, threads: Threads) -> np.ndar
 
 
 def spanning_tree(points: Points, threads: Threads) -> Edges:
-    # A k-d tree rules out little until there are rows enough to split every column.
-    is_narrow = points.width == points.dense.shape[1] < len(points.weights).bit_length() - 1
+    # A k-d tree rules out little until there are rows enough to split every column, and Prim is quick on few.
+    is_narrow = points.width == points.dense.shape[1] <= max(3, len(points.weights).bit_length() - 7)
     return boruvka(points, threads) if is_narrow else prim(points, threads)
 
 

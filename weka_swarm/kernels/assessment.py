@@ -70,9 +70,8 @@ def assess(
     n = len(points.weights)
     for index in range(first_solution, len(solutions), step):
         centres, k = solutions[index], lengths[index] if len(lengths) else solutions.shape[1]
-        by_tiles = (
-            len(tiles) > 0 and not wanted & SILHOUETTES and k * (points.width + 10) < 30 * points.width + 700
-        )
+        most_work = 110 if wanted & CLUSTERS else 12 * points.width + 250  # beyond which the filter is faster
+        by_tiles = len(tiles) > 0 and not wanted & SILHOUETTES and k * (points.width + 4) < most_work
         for c in range(k):
             clear(ledger, c)
             ranking.rows[c] = c

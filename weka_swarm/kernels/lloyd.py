@@ -242,7 +242,7 @@ def _note_losses(points: Points, state: State, first: int, ranking: Ranking) -> 
 def relocate(points: Points, state: State, is_first: bool, ranking: Ranking) -> None:
     """Move the centres to `state.targets`, keeping the ledger and the margins true."""
     centres, ledger, clusters, width = state.centres, state.ledger, state.clusters, points.width
-    k, n_movers = len(centres), np.int64(0)
+    k, n_movers, greatest_drift = len(centres), 0, 0.0
     for c in range(k):
         squared_drift = squared_gap(state.targets, c * width, centres, c * width, width)
         if squared_drift or is_first:
@@ -258,6 +258,7 @@ def relocate(points: Points, state: State, is_first: bool, ranking: Ranking) -> 
             n_movers += 1
         clusters[DRIFT, c] = clusters[NEW_LOSS, c] = np.sqrt(squared_drift)
         clusters[REACH, c] += 2.0 * clusters[DRIFT, c]
+        greatest_drift = max(greatest_drift, clusters[DRIFT, c])
         if is_first:
             clear(ledger, c)
             for field in range(SPARE):
@@ -265,9 +266,11 @@ def relocate(points: Points, state: State, is_first: bool, ranking: Ranking) -> 
     pack(points, centres, n_movers, state.panels, ranking)
     for place in range(n_movers, n_movers + LANES):
         ranking.rows[np.uint64(place)] = ranking.rows[0]
-    for first in range(0, 0 if is_first else n_movers, LANES):
+    measures_movers = not is_first and 8 * n_movers < len(state.labels)  # else it costs more than it spares
+    for first in range(0, n_movers if measures_movers else 0, LANES):
         _note_losses(points, state, first, ranking)
     for c in range(k):
         short_loop()
+        clusters[NEW_LOSS, c] += 0.0 if measures_movers or is_first else greatest_drift
         clusters[REACH, c] -= clusters[NEW_LOSS, c]
         clusters[LOSS, c] = (clusters[LOSS, c] + clusters[NEW_LOSS, c]) * (1.0 + 1e-14)

@@ -83,6 +83,6 @@ class EM:
 
     def _adopt(self, mixture: Mixture) -> None:
         self.mixture, self._expectation = mixture, expect(mixture, self.observations, self.threads)
-        self.labels = self._expectation.memberships.argmax(axis=0).astype(np.uint32)
+        self.labels = self._expectation.labels
         weights = self.observations.weights
         self.likelihood = float((self._expectation.log_densities * weights).sum() / weights.sum())

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from weka_swarm.mixture.observations import IS_MISSING, SQUARE, VALUE, Chunk, Observations
-from weka_swarm.model import Mixture
+from weka_swarm.model import TIE_FACTOR, Mixture
 from weka_swarm.threads import Threads, spans
 
 _LOG_TWO_PI = math.log(2 * math.pi)
@@ -25,6 +25,12 @@ class Expectation(NamedTuple):
     log_densities: np.ndarray  # of each row, in the user's units
     memberships: np.ndarray  # k × rows; each column adds up to 1
     moments: Moments
+
+    @property
+    def labels(self) -> np.ndarray:
+        """The likeliest component of each row; of several that differ only by rounding, the first."""
+        bars = self.memberships.max(axis=0) * TIE_FACTOR ** (1 + np.abs(self.log_densities))
+        return (self.memberships >= bars).argmax(axis=0).astype(np.uint32)
 
 
 class Gaussians:
