@@ -17,6 +17,7 @@ from weka_swarm.kernels.ledger import (
 from weka_swarm.kernels.nearest import BATCH, Panels, Ranking, pack, rank, rank_exactly
 from weka_swarm.kernels.points import Points, squared_distance
 from weka_swarm.kernels.simd import doubles, load, multiply_add, root, short_loop, total
+from weka_swarm.kernels.sketch import sketch_missing
 from weka_swarm.kernels.tiles import TILE, search_tiles
 
 # What is wanted, as bits. The SSE always is. Without CLUSTERS, only a field's sum over the clusters is right.
@@ -88,6 +89,7 @@ def assess(
             else:
                 for place in range(count):
                     ranking.rows[place] = first + place
+                sketch_missing(points, ranking.rows, count, ranking.nearest, ranking.upper)
                 rank(points, centres, panels, k, count, ranking)
             for place in range(count):
                 row = np.uint32(first + place)

@@ -34,7 +34,15 @@ from weka_swarm.kernels.simd import (
     short_loop,
     singles,
 )
-from weka_swarm.kernels.sketch import LANES, NORM, fill_tile, multiply, roughness, squared_gaps
+from weka_swarm.kernels.sketch import (
+    LANES,
+    NORM,
+    fill_tile,
+    multiply,
+    roughness,
+    sketch_missing,
+    squared_gaps,
+)
 
 LOSS, DRIFT, REACH, PEAK_ERROR, NEW_LOSS, SPARE = range(6)  # the rows of `State.clusters`
 FEW_CENTRES = 32  # up to here, the filter ranks them all sooner than float64 settles a pair
@@ -159,6 +167,7 @@ def assign(points: Points, state: State, chunk: int, is_first: bool, ranking: Ra
             for place in range(count):
                 ranking.rows[place] = row + place
             row += count
+            sketch_missing(points, ranking.rows, count, ranking.nearest, ranking.upper)
         else:
             row, count = _list_doubtful(state, row, end, ranking.rows)
         if len(state.centres) > FEW_CENTRES and not is_first:
@@ -215,7 +224,6 @@ def _note_losses(points: Points, state: State, first: int, ranking: Ranking) -> 
     movers, tile, rough = ranking.rows, aligned(ranking.tile), singles(roughness(d))
     zoom = points.zoom * (1.0 + 1e-6)  # float32 must not round down
     fill_tile(sketches, movers, first, tile)
-    multiply(tile, d, sketches, len(state.centres), ranking.products)
     for lane in range(LANES):
         short_loop()
         ranking.upper[lane], ranking.margins[lane] = (
@@ -225,6 +233,8 @@ def _note_losses(points: Points, state: State, first: int, ranking: Ranking) -> 
     for c in range(len(state.centres)):
         own_drift, reach = clusters[DRIFT, c] * zoom + 1e-37, clusters[REACH, c] * zoom + 1e-37
         losses = singles(0.0)
+        if c % 4 == 0:
+            multiply(tile, d, sketches, c, ranking.products)
         for lane in range(0, LANES, 8):
             squares = squared_gaps(load(ranking.products, c * LANES + lane), tile, lane, sketches, c)
             norms = load(tile, NORM * LANES + lane)

@@ -36,13 +36,13 @@ from weka_swarm.kernels.sketch import (
     multiply,
     new_tile,
     roughness,
-    sketch_missing,
     squared_gaps,
 )
 from weka_swarm.model import TIE_FACTOR
 
 BATCH = 512  # rows ranked in one call
 FAR = 1e30  # the filter tells no greater squared distance from this
+_CACHED_WORDS = 100_000  # fewer stay in a core's own cache
 _SAFETY = 1e-9  # the share by which exact bounds are widened: more than rounding and than TIE_FACTOR
 _NO_PANELS, _NO_SUMS = np.empty((0, 0, 8), np.float32), np.empty((0, LANES), np.float32)
 
@@ -153,14 +153,20 @@ def _filter(points: Points, panels: Panels, k: int, count: int, ranking: Ranking
         norm = panels.sketches[c, NORM] + panels.sparse_norms[c] * points.zoom * points.zoom
         longest = max(longest, norm) if norm < FAR else np.inf
     rough, most_slack = singles(roughness(d)), singles(3.0 * np.sqrt(longest))
+    fetched_at_once = -(-LANES // ((k + 3) >> 2)) if sketches.size > _CACHED_WORDS else 0
     for first in range(0, count, LANES):
         fill_tile(sketches, ranking.rows, first, tile)
-        for lane in range(LANES if d > 28 else 0):
-            ahead = np.int64(ranking.rows[np.uint64(first + LANES + lane)]) * sketches.shape[1]
-            for word in range(15, sketches.shape[1] + 15, 16):
+        ahead = first + LANES
+        for c in range(0, k, 4):
+            # Between the products, so that the next tile's rows arrive meanwhile.
+            for _ in range(min(fetched_at_once, first + 2 * LANES - ahead)):
                 short_loop()
-                prefetch(sketches, ahead + word)
-        multiply(tile, d, panels.sketches, k, products)
+                start = np.int64(ranking.rows[np.uint64(ahead)]) * sketches.shape[1]
+                for word in range(0, sketches.shape[1] + 15, 16):
+                    short_loop()
+                    prefetch(sketches, start + word)
+                ahead += 1
+            multiply(tile, d, panels.sketches, c, products)
         terms = _measure_sparse_parts(points, panels, k, first, ranking) if has_sparse else 0
         far = with_bits(singles(FAR), ~mask, 0)
         low = high = (far, far, far)
@@ -233,10 +239,9 @@ def rank_exactly(
 
 @routine
 def rank(points: Points, centres: np.ndarray, panels: Panels, k: int, count: int, ranking: Ranking) -> None:
-    """Answer for the first `count` of `ranking.rows`, of which there is at least one."""
+    """Answer for the first `count` of `ranking.rows`: at least one, and all sketched."""
     for place in range(count, count + 2 * LANES):
         ranking.rows[np.uint64(place)] = ranking.rows[0]
-    sketch_missing(points, ranking.rows, count, ranking.nearest, ranking.upper)
     _filter(points, panels, k, count, ranking)
     for place in range(count):
         if ranking.margins[place] > 0.0:

@@ -125,26 +125,25 @@ def fill_tile(sketches: np.ndarray, lines: np.ndarray, first: int, tile: np.ndar
 
 
 @inlined
-def multiply(tile: np.ndarray, d: int, sketches: np.ndarray, count: int, products: np.ndarray) -> None:
-    """The integers' dot products, for the first `count` sketches × LANES."""
+def multiply(tile: np.ndarray, d: int, sketches: np.ndarray, line: int, products: np.ndarray) -> None:
+    """Fill four lines of `products` with the integers' dot products of as many sketches and the tile."""
     stride = sketches.shape[1]
-    for line in range(0, count, 4):
-        a0 = a1 = b0 = b1 = c0 = c1 = d0 = d1 = zero_integers()
-        for word in range(_PAIRS, _PAIRS + ((d + 1) >> 1)):
-            short_loop()
-            low, high, at = load(tile, word * LANES), load(tile, word * LANES + 8), line * stride + word
-            pair = broadcast(sketches, at)
-            a0, a1 = add_pair_products(low, pair, a0), add_pair_products(high, pair, a1)
-            pair = broadcast(sketches, at + stride)
-            b0, b1 = add_pair_products(low, pair, b0), add_pair_products(high, pair, b1)
-            pair = broadcast(sketches, at + 2 * stride)
-            c0, c1 = add_pair_products(low, pair, c0), add_pair_products(high, pair, c1)
-            pair = broadcast(sketches, at + 3 * stride)
-            d0, d1 = add_pair_products(low, pair, d0), add_pair_products(high, pair, d1)
-        at = line * LANES
-        for sums in (a0, a1, b0, b1, c0, c1, d0, d1):
-            store(products, at, sums)
-            at += 8
+    a0 = a1 = b0 = b1 = c0 = c1 = d0 = d1 = zero_integers()
+    for word in range(_PAIRS, _PAIRS + ((d + 1) >> 1)):
+        short_loop()
+        low, high, at = load(tile, word * LANES), load(tile, word * LANES + 8), line * stride + word
+        pair = broadcast(sketches, at)
+        a0, a1 = add_pair_products(low, pair, a0), add_pair_products(high, pair, a1)
+        pair = broadcast(sketches, at + stride)
+        b0, b1 = add_pair_products(low, pair, b0), add_pair_products(high, pair, b1)
+        pair = broadcast(sketches, at + 2 * stride)
+        c0, c1 = add_pair_products(low, pair, c0), add_pair_products(high, pair, c1)
+        pair = broadcast(sketches, at + 3 * stride)
+        d0, d1 = add_pair_products(low, pair, d0), add_pair_products(high, pair, d1)
+    at = line * LANES
+    for sums in (a0, a1, b0, b1, c0, c1, d0, d1):
+        store(products, at, sums)
+        at += 8
 
 
 @inlined

@@ -29,7 +29,7 @@ class Expectation(NamedTuple):
     @property
     def labels(self) -> np.ndarray:
         """The likeliest component of each row; of several that differ only by rounding, the first."""
-        bars = self.memberships.max(axis=0) * TIE_FACTOR ** (1 + np.abs(self.log_densities))
+        bars = self.memberships.max(axis=0) * (1 - (1 - TIE_FACTOR) * (1 + np.abs(self.log_densities)))
         return (self.memberships >= bars).argmax(axis=0).astype(np.uint32)
 
 
