@@ -3,7 +3,7 @@ import plain
 import pytest
 
 from weka_swarm.engine import partition, random_rows
-from weka_swarm.kernels.lloyd import FEW_CENTRES, LOSS
+from weka_swarm.kernels.state import FEW_CENTRES, LOSS
 from weka_swarm.space import Space
 from weka_swarm.threads import Threads
 

@@ -8,7 +8,7 @@ from weka_swarm.engine import Assessor, distinct_rows, kmeans_plus_plus, partiti
 from weka_swarm.engine.linkage import boruvka, prim, single_linkage, spanning_tree
 from weka_swarm.engine.optima import Optimum, merge, survivors
 from weka_swarm.engine.seeding import Seeding
-from weka_swarm.engine.selection import roulette
+from weka_swarm.engine.selection import by_chance, roulette
 from weka_swarm.engine.summary import Summariser
 from weka_swarm.kernels.assessment import CLUSTERS, DISTANCES, SILHOUETTES
 from weka_swarm.kernels.ledger import SILHOUETTE
@@ -49,6 +49,13 @@ def test_assessment_takes_a_kmeans_step_and_refills_empty_clusters():
 
 def test_roulette_gives_each_its_share():
     assert roulette(np.array([1.0, 0, 3]), np.array([0, 0.24, 0.25, 0.999])).tolist() == [0, 0, 2, 2]
+
+
+def test_chance_takes_each_index_at_its_rate():
+    rng = np.random.default_rng(0)
+    draws = [by_chance(5, 0.3, rng) for _ in range(3000)]
+    assert all(len(set(draw)) == len(draw) for draw in draws)
+    np.testing.assert_allclose(np.bincount(np.concatenate(draws)) / 3000, 0.3, atol=0.03)
 
 
 def test_distinct_rows_are_counted():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from weka_swarm.engine import Assessment, random_solutions, rows_as_centres
-from weka_swarm.engine.selection import roulette
+from weka_swarm.engine.selection import by_chance, roulette
 from weka_swarm.kernels import ledger
 from weka_swarm.kernels.assessment import CLUSTERS, SILHOUETTES
 from weka_swarm.kernels.population import measure_spacing, merge_nearest
@@ -179,7 +179,7 @@ def mutate(
     centres: np.ndarray, reach: np.ndarray, rate: float, bounds: np.ndarray, rng: np.random.Generator
 ) -> None:
     """Formula 4: a gene moves a share |m| of the way to its upper (m ≥ 0) or lower bound."""
-    genes = np.flatnonzero(rng.random(centres.size) < rate)
+    genes = by_chance(centres.size, rate, rng)
     m = reach[genes // centres[0].size] * rng.uniform(-1, 1, len(genes))
     values = centres.flat[genes]
     centres.flat[genes] = values + np.abs(m) * (

@@ -3,17 +3,19 @@
 The steps are those of the paper's section 5; docs/particle-swarm.md marks our readings.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from weka_swarm.engine import kmeans_plus_plus, random_solutions
-from weka_swarm.engine.selection import fitness, roulette
+from weka_swarm.engine.selection import by_chance, fitness, roulette
 from weka_swarm.kernels.assessment import CLUSTERS, DISTANCES
 from weka_swarm.options import option
 from weka_swarm.search import Algorithm, Candidate, Citation, Cycles, Outcome, Problem
 
 _MUTATION_BITS = 20
+_CACHED_COORDINATES = 50_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,12 +70,12 @@ class PSOKMeans(Algorithm):
         swarm_best = best_of(own_best, own_best_costs, Candidate(np.inf, None))
 
         for iteration in range(self.max_iter):
-            to_own, to_swarm = own_best - positions, swarm_best.solution - positions
-            velocities = self.accelerate(
-                iteration, velocities, to_own, to_swarm, rng.random((2, *positions.shape))
-            )
-            velocities = confine(velocities, -speed_limit, speed_limit)  # 3
-            positions = confine(positions + velocities, low, ceiling)  # 4
+            for flock in flocks(positions):
+                x, v = positions[flock], velocities[flock]
+                pulls = rng.random((2, *x.shape))
+                v = self.accelerate(iteration, v, own_best[flock] - x, swarm_best.solution - x, pulls)
+                velocities[flock] = v = confine(v, -speed_limit, speed_limit)  # 3
+                positions[flock] = confine(x + v, low, ceiling)  # 4
             costs, means = self.measure(problem, positions, self.kmeans_refine)  # 5, 6
             if self.kmeans_refine:
                 keep_better(positions, costs, means, self.measure(problem, means)[0])
@@ -128,6 +130,12 @@ class PSOKMeans(Algorithm):
         return Outcome.of(partition, self.measure(problem, partition.centres[None])[0][0])
 
 
+def flocks(positions: np.ndarray) -> list[slice]:
+    """A few particles at a time, so that numpy's intermediate arrays stay in the cache."""
+    size = 1 + _CACHED_COORDINATES // math.prod(positions.shape[1:])
+    return [slice(first, first + size) for first in range(0, len(positions), size)]
+
+
 def best_of(positions: np.ndarray, costs: np.ndarray, so_far: Candidate) -> Candidate:
     best = costs.argmin()
     return Candidate(costs[best], positions[best].copy()) if costs[best] < so_far.objective else so_far
@@ -147,8 +155,12 @@ def keep_better(
 def recombine(children: np.ndarray, rate: float, rng: np.random.Generator) -> None:
     """Discrete recombination of neighbours: each child takes each coordinate from either parent."""
     pairs = children[: len(children) // 2 * 2].reshape(-1, 2, *children.shape[1:])
-    crosses = rng.random((len(pairs), 1, 1, 1)) < rate
-    pairs[...] = np.where(rng.random(pairs.shape) < 0.5 * crosses, pairs[:, ::-1], pairs)
+    crossing = by_chance(len(pairs), rate, rng)
+    for flock in flocks(pairs[: len(crossing)]):
+        parents = pairs[crossing[flock]]
+        pairs[crossing[flock]] = np.where(
+            rng.integers(2, size=parents.shape, dtype=bool), parents[:, ::-1], parents
+        )
 
 
 def mutate(
@@ -160,7 +172,7 @@ def mutate(
     rng: np.random.Generator,
 ) -> None:
     """The breeder mutation: ± ½ range Σ αᵢ 2⁻ⁱ, with each αᵢ 1 once in twenty times."""
-    places = np.flatnonzero(rng.random(children.size) < rate)
+    places = by_chance(children.size, rate, rng)
     if len(places):
         columns, draws = places % children.shape[2], rng.random((len(places), _MUTATION_BITS + 1))
         sizes = (draws[:, 1:] < 1 / _MUTATION_BITS) @ 0.5 ** np.arange(_MUTATION_BITS)

@@ -8,9 +8,9 @@ import numpy as np
 from weka_swarm.engine.cost import pass_cycles
 from weka_swarm.kernels.descent import BOARD, FROM_NOTHING, ROWS_TOO, TO_MEANS, TO_TARGETS, descend
 from weka_swarm.kernels.ledger import COUNT, ERROR, FIELDS, WEIGHT, find_means
-from weka_swarm.kernels.lloyd import FEW_CENTRES, SPARE, State
 from weka_swarm.kernels.nearest import new_panels, new_ranking
 from weka_swarm.kernels.points import Points
+from weka_swarm.kernels.state import FEW_CENTRES, SPARE, State
 from weka_swarm.threads import Threads, never
 
 _MOST_CHUNKS = 32
@@ -45,9 +45,7 @@ class KMeans:
             far_margins=np.empty(n if k > FEW_CENTRES else 0),
             panels=new_panels(points, k),
         )
-        self._rankings = [
-            new_ranking(points, k) for _ in range(min(threads.worth(self._pass_cycles), n_chunks))
-        ]
+        self._rankings = [new_ranking(points, k)]  # one for each thread
         self.error = np.inf
         self.n_evaluations = 0  # assignments of all rows
 
@@ -76,7 +74,7 @@ class KMeans:
 
     @property
     def has_empty_cluster(self) -> bool:
-        return np.count_nonzero(self.state.ledger[:, COUNT]) < len(self.state.ledger)
+        return 0 in self.state.ledger[:, COUNT].tolist()
 
     def start(self, centres: np.ndarray) -> "KMeans":
         """Begin from these centres; again and again, in the same memory."""
@@ -128,22 +126,19 @@ class KMeans:
         most_steps = 1 + 8 * (course == ROWS_TOO) + int(_CYCLES_PER_CALL / self._pass_cycles)
         errors = np.empty(1 + min(max_steps, most_steps, 256))
         errors[0], board = self.error, np.zeros(BOARD + _MOST_CHUNKS, np.int64)
-        shared = (
-            self.points,
-            self.state,
-            course,
-            float(target),
-            float(patience),
-            errors,
-            board,
-            len(self._rankings),
-        )
-        if len(self._rankings) == 1:
+        # Later steps look at few rows, but still keep a woken thread busy.
+        cycles = self._pass_cycles * min(len(errors) - 1, 3)
+        team_size = min(self.threads.worth(cycles), len(self.state.chunk_ledgers))
+        shared = self.points, self.state, course, float(target), float(patience), errors, board, team_size
+        if team_size == 1:
             self.threads.check()
             steps, is_done = descend(*shared, self._rankings[0])
         else:
+            self._rankings += [
+                new_ranking(self.points, len(self.centres)) for _ in range(len(self._rankings), team_size)
+            ]
             steps, is_done = max(
-                self.threads.map(partial(descend, *shared), self._rankings, self._pass_cycles)
+                self.threads.map(partial(descend, *shared), self._rankings[:team_size], cycles)
             )
         self.n_evaluations += steps
         self.error = float(errors[steps])

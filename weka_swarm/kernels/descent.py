@@ -11,9 +11,11 @@ from weka_swarm.kernels import atomic
 from weka_swarm.kernels.hartigan import move_rows
 from weka_swarm.kernels.jit import inlined, kernel
 from weka_swarm.kernels.ledger import find_means
-from weka_swarm.kernels.lloyd import State, assign, collect, relocate
+from weka_swarm.kernels.lloyd import assign
 from weka_swarm.kernels.nearest import Ranking
 from weka_swarm.kernels.points import Points
+from weka_swarm.kernels.relocation import relocate
+from weka_swarm.kernels.state import State, collect
 
 # Where the centres go. FROM_NOTHING takes them to the targets and forgets the past; ROWS_TOO takes them to
 # their means, and adds Hartigan's moves.
@@ -52,7 +54,7 @@ def descend(
     The leader returns the steps taken, and whether it is done: at a local optimum, or given up.
     """
     seat, n_chunks = atomic.add(board, _ARRIVALS, 1), len(state.chunk_ledgers)
-    step, changes, is_first, is_slow, is_done = np.int64(0), 1, course == FROM_NOTHING, False, False
+    step, changes, is_first, is_slow, is_done = 0, 1, course == FROM_NOTHING, False, False
     while step + 1 < len(errors) and not is_done:
         if seat > 0:
             step = _await_step(board, step)

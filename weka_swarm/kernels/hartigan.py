@@ -7,9 +7,9 @@ import numpy as np
 
 from weka_swarm.kernels.jit import inlined, section
 from weka_swarm.kernels.ledger import ERROR, WEIGHT, find_means
-from weka_swarm.kernels.lloyd import FEW_CENTRES, LOSS, SPARE, State, transfer
 from weka_swarm.kernels.points import Points, sparse_norm, squared_gap
-from weka_swarm.kernels.simd import short_loop
+from weka_swarm.kernels.simd import line_of, short_loop
+from weka_swarm.kernels.state import FEW_CENTRES, LOSS, SPARE, State, transfer
 
 # Rows of `State.clusters`. A mean's sparse part is FACTOR times what is stored, whose squared length is NORM;
 # so a move costs only the row's own entries.
@@ -19,7 +19,7 @@ SIZE, FACTOR, NORM = range(SPARE, SPARE + 3)
 @inlined
 def _distance(points: Points, row: int, means: np.ndarray, moving: np.ndarray, c: int) -> float:
     d = points.dense.shape[1]
-    distance = squared_gap(points.dense, row * d, means, c * points.width, d)
+    distance = squared_gap(line_of(points.dense, row), line_of(means, c), d)
     if points.width > d:
         distance += moving[FACTOR, c] ** 2 * moving[NORM, c]
         for entry in range(points.starts[row], points.starts[row + 1]):

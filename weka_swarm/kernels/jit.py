@@ -1,7 +1,9 @@
 """How kernels are compiled and cached."""
 
+import gc
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -26,13 +28,27 @@ _compile: Any = numba.njit  # its type hints lack some of the settings below
 _SETTINGS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Searching the compiler's many objects for garbage would take a tenth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """A function that Python calls."""
     users_folder, _config.CACHE_DIR = _config.CACHE_DIR, _CACHE_FOLDER
     try:
-        return _compile(cache=True, nogil=True, **_SETTINGS)(function)
+        dispatcher = _compile(cache=True, nogil=True, **_SETTINGS)(function)
     finally:
         _config.CACHE_DIR = users_folder
+    dispatcher.compile = _without_collecting()(dispatcher.compile)
+    return dispatcher
 
 
 def _for_kernels(function: Callable[..., Any], **settings: Any) -> Any:

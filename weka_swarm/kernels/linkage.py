@@ -17,6 +17,7 @@ from weka_swarm.kernels.simd import (
     doubles,
     greater,
     lanes_not_below,
+    line_of,
     load,
     lowest_bit,
     multiply_add,
@@ -85,7 +86,7 @@ def grow_prim(
     The tiles hold those rows' sketches in the same order. Infinite edges pad the last tile.
     """
     sources, targets, lengths = edges.ends[0], edges.ends[1], edges.lengths
-    n_edges, tile_size = len(points.weights) - 1, tiles.shape[1] * LANES
+    n_edges = len(points.weights) - 1
     for edge in range(first, end):
         newest = targets[edge - 1] if edge else 0
         if points.width > points.dense.shape[1]:
@@ -94,7 +95,7 @@ def grow_prim(
         best, shortest = edge, np.inf
         for tile in range(edge // LANES, len(tiles)):
             start, bar = tile * LANES, doubles(shortest)
-            near = lanes_near(points, tiles, tile * tile_size, lengths, start, newest)
+            near = lanes_near(points, tiles[np.uint64(tile)], lengths, start, newest)
             lanes = near
             for lane in range(0, LANES, 4):
                 lanes |= (15 ^ lanes_not_below(load(lengths, start + lane), bar)) << lane
@@ -114,7 +115,7 @@ def grow_prim(
                     if distance < lengths[other]:
                         sources[other], lengths[other] = newest, distance
                 if lengths[other] < shortest:
-                    best, shortest = np.int64(other), lengths[other]
+                    best, shortest = start + lane, lengths[other]
         sources[edge], sources[best] = sources[best], sources[edge]
         targets[edge], targets[best] = targets[best], targets[edge]
         lengths[edge], lengths[best] = lengths[best], lengths[edge]
@@ -188,7 +189,7 @@ def find_neighbours(tree: Tree, forest: Forest, first: int, end: int) -> None:
                 left = nodes[np.uint64(node), LEFT]
                 if left == 0:
                     for other in range(nodes[np.uint64(node), START], nodes[np.uint64(node), END]):
-                        distance = squared_gap(tree.rows, row * d, tree.rows, other * d, d & ~3)
+                        distance = squared_gap(line_of(tree.rows, row), line_of(tree.rows, other), d & ~3)
                         if distance < bound and forest.components[np.uint64(other)] != own:
                             bound, neighbour = distance, other
                     break

@@ -124,7 +124,7 @@ def _measure_sparse_parts(points: Points, panels: Panels, k: int, first: int, ra
             for c in range(base, min(base + 8, k)):
                 short_loop()
                 sums[c, lane] = norm + panels.sparse_norms[c] * zoom * zoom + sums[k + 1, c & 7]
-        sums[k, lane], most_entries = norm, max(most_entries, np.int64(end - start))
+        sums[k, lane], most_entries = norm, max(most_entries, points.starts[row + 1] - points.starts[row])
     return most_entries
 
 

@@ -4,12 +4,12 @@ A row has a dense part and a sparse part.
 A centre is dense throughout: the dense columns, then the sparse ones.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from weka_swarm.kernels.jit import inlined, kernel
-from weka_swarm.kernels.simd import doubles, load, load_some, multiply_add, short_loop, total
+from weka_swarm.kernels.simd import doubles, line_of, load, load_some, multiply_add, short_loop, total
 
 
 class Points(NamedTuple):
@@ -25,24 +25,21 @@ class Points(NamedTuple):
 
 
 @inlined
-def squared_gap(a: np.ndarray, a_start: int, b: np.ndarray, b_start: int, length: int) -> float:
-    """The squared distance between two runs of elements."""
+def squared_gap(a: Any, b: Any, length: int) -> float:
+    """The squared distance between two runs of elements, each given by `line_of`."""
     sums = more_sums = doubles(0.0)
     j = 0
     while j + 8 <= length:  # two sums, so that neither waits for the other
         short_loop()
-        gap, next_gap = (
-            load(a, a_start + j) - load(b, b_start + j),
-            load(a, a_start + j + 4) - load(b, b_start + j + 4),
-        )
+        gap, next_gap = load(a, j) - load(b, j), load(a, j + 4) - load(b, j + 4)
         sums, more_sums = multiply_add(gap, gap, sums), multiply_add(next_gap, next_gap, more_sums)
         j += 8
     if length & 4:
-        gap = load(a, a_start + j) - load(b, b_start + j)
+        gap = load(a, j) - load(b, j)
         sums = multiply_add(gap, gap, sums)
         j += 4
     if length & 3:
-        gap = load_some(a, a_start + j, length & 3) - load_some(b, b_start + j, length & 3)
+        gap = load_some(a, j, length & 3) - load_some(b, j, length & 3)
         more_sums = multiply_add(gap, gap, more_sums)
     return total(sums + more_sums)
 
@@ -63,7 +60,7 @@ def squared_distance(
 ) -> float:
     """From a row to centre c. `sparse_norms` holds the squared length of each centre's sparse part."""
     d = points.dense.shape[1]
-    result = squared_gap(points.dense, row * d, centres, c * points.width, d)
+    result = squared_gap(line_of(points.dense, row), line_of(centres, c), d)
     if points.width > d:
         result += sparse_distance(points, row, centres, sparse_norms, c)
     return result
@@ -89,7 +86,7 @@ def sparse_norm(points: Points, centres: np.ndarray, c: int) -> float:
 def squared_distance_between(points: Points, a: int, b: int) -> float:
     """From a row to a row; exactly 0 if they are equal."""
     d = points.dense.shape[1]
-    result = squared_gap(points.dense, a * d, points.dense, b * d, d)
+    result = squared_gap(line_of(points.dense, a), line_of(points.dense, b), d)
     if points.width > d:
         i, i_end, j, j_end = points.starts[a], points.starts[a + 1], points.starts[b], points.starts[b + 1]
         while i < i_end or j < j_end:

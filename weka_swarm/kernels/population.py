@@ -4,6 +4,7 @@ import numpy as np
 
 from weka_swarm.kernels.jit import kernel, routine
 from weka_swarm.kernels.points import squared_gap
+from weka_swarm.kernels.simd import line_of
 
 
 @routine
@@ -13,7 +14,7 @@ def _compare_centres(centres: np.ndarray, k: int) -> tuple[int, int, float, floa
     first, second, least, total = 0, 0, np.inf, 0.0
     for a in range(k):
         for b in range(a + 1, k):
-            gap = squared_gap(centres, a * width, centres, b * width, width)
+            gap = squared_gap(line_of(centres, a), line_of(centres, b), width)
             total += np.sqrt(gap)
             if gap < least:
                 first, second, least = a, b, gap
@@ -74,7 +75,7 @@ def _cheapest_partner(
     width, partner, least = centres.shape[1], a, np.inf
     for b in range(len(sizes)):
         if sizes[b] > 0.0 and b != a:
-            cost = squared_gap(centres, a * width, centres, b * width, width) * sizes[b]
+            cost = squared_gap(line_of(centres, a), line_of(centres, b), width) * sizes[b]
             if cost < least * (sizes[a] + sizes[b]):
                 partner, least = b, cost / (sizes[a] + sizes[b])
     partners[a], costs[a] = partner, least * sizes[a]

@@ -53,7 +53,7 @@ def sweep(
             sketch_missing(points, rows, count, sweeper.rows[1], sweeper.numbers)
         fill_tile(points.sketches, rows, 0, tile)
         for index in range(len(seeds)):
-            lanes = lanes_near(points, tile, 0, distances, start, seeds[index]) & ((1 << count) - 1)
+            lanes = lanes_near(points, tile, distances, start, seeds[index]) & ((1 << count) - 1)
             while lanes:
                 row = np.uint32(start + lowest_bit(lanes))
                 lanes &= lanes - 1
@@ -64,9 +64,9 @@ def sweep(
                     distances[row], cover.owners[row], has_changed = distance, first_owner + index, True
         if has_changed:
             potential = 0.0
-            for row in range(np.uint32(start), np.uint32(start + count)):
+            for member in range(np.uint32(start), np.uint32(start + count)):
                 short_loop()
-                potential += weights[row] * distances[row]
+                potential += weights[member] * distances[member]
             cover.potentials[np.uint64(start // LANES)] = potential
 
 
@@ -105,7 +105,11 @@ def add_seeds(
 
     Returns the number of seeds, the `first` earlier ones included.
     """
-    first_tile, end_tile, no_owner = np.int64(0), len(cover.potentials), np.int64(-1)
+    first_tile, end_tile, no_owner = (
+        np.int64(0),
+        len(cover.potentials),
+        np.int64(-1),
+    )  # no literal: see jit.py
     for index in range(first, first + len(offsets)):
         if draw_rows(points.weights, cover, offsets[index - first], candidates) < floor and index > first:
             return index

@@ -47,7 +47,8 @@ _define_arithmetic(operator.truediv, "fdiv")
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any, target: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    is_pointer = isinstance(signature.args[0], types.CPointer)
+    data = args[0] if is_pointer else context.make_array(signature.args[0])(context, builder, args[0]).data
     offset = context.cast(builder, args[1], signature.args[1], types.intp)
     return builder.bitcast(builder.gep(data, [offset]), target.as_pointer())
 
@@ -157,6 +158,20 @@ def store_as_pairs(_: Any, array: Any, offset: Any, rounded: Any) -> Any:
 def frozen(_: Any, array: Any) -> Any:
     """The array with the type of a read-only one, so that one compiled routine takes both."""
     return array.copy(readonly=True)(array), lambda _, builder, __, args: args[0]
+
+
+@intrinsic
+def line_of(_: Any, matrix: Any, line: Any) -> Any:
+    """A pointer, which `load` takes like an array. Every kind of matrix gives the same type, and so one
+    compiled routine serves them all. A vector is its own line 0."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array = context.make_array(matrix)(context, builder, args[0])
+        return builder.gep(
+            array.data, [builder.mul(args[1], builder.extract_value(array.shape, matrix.ndim - 1))]
+        )
+
+    return types.CPointer(matrix.dtype)(matrix, types.int64), emit
 
 
 @intrinsic
@@ -347,7 +362,9 @@ def gather_columns(_: Any, matrix: Any, column: Any, rows: Any, first: Any) -> A
             address = builder.gep(start, [builder.mul(row, stride)])
             quarter = builder.bitcast(address, ir.VectorType(ir.FloatType(), 4).as_pointer())
             quarters.append(builder.load(quarter, align=4))
-        a, b, c, d = (_shuffle(builder, *quarters[lane::4], list(range(8))) for lane in range(4))
+        a, b, c, d = (
+            _shuffle(builder, quarters[lane], quarters[lane + 4], list(range(8))) for lane in range(4)
+        )
         columns = []
         for singles in ([0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]):
             mixed = _shuffle(builder, a, b, singles), _shuffle(builder, c, d, singles)

@@ -18,6 +18,7 @@ from weka_swarm.kernels.simd import (
     doubles,
     gather_columns,
     lanes_not_below,
+    line_of,
     load,
     load_as_singles,
     load_some,
@@ -68,7 +69,7 @@ def make_sketches(
     """
     d, origin, stride = points.dense.shape[1], points.origin, source.shape[1]
     for place in range(count):
-        factors[place] = squared_gap(source, lines[place] * stride, origin, np.int64(0), d)
+        factors[place] = squared_gap(line_of(source, lines[place]), line_of(origin, 0), d)
     for place in range(0, count, 4):
         short_loop()
         store(factors, place, doubles(_LENGTH) / (root(load(factors, place)) + doubles(1e-16 / points.zoom)))
@@ -147,32 +148,32 @@ def multiply(tile: np.ndarray, d: int, sketches: np.ndarray, line: int, products
 
 
 @inlined
-def squared_gaps(products: Vector, tile: np.ndarray, at: int, sketches: np.ndarray, line: int) -> Vector:
-    """From a sketch to the eight of a tile from the offset `at` on, given the integers' dot products."""
+def squared_gaps(products: Vector, tile: np.ndarray, lane: int, sketches: np.ndarray, line: int) -> Vector:
+    """From a sketch to the eight of a tile from `lane` on, given the integers' dot products."""
     start = line * sketches.shape[1]
-    scaled = as_singles(products) * load(tile, at + SCALE * LANES)
+    scaled = as_singles(products) * load(tile, SCALE * LANES + lane)
     squares = multiply_add(
-        scaled, broadcast(sketches, start + SCALE) * singles(-2.0), load(tile, at + NORM * LANES)
+        scaled, broadcast(sketches, start + SCALE) * singles(-2.0), load(tile, NORM * LANES + lane)
     )
     return squares + broadcast(sketches, start + NORM)
 
 
 @inlined
-def lanes_near(points: Points, tile: np.ndarray, at: int, limits: np.ndarray, first: int, row: int) -> int:
+def lanes_near(points: Points, tile: np.ndarray, limits: np.ndarray, first: int, row: int) -> int:
     """A bit for each of a tile's rows whose squared distance to `row` may be within limits[first + lane]."""
     d, sketches = points.dense.shape[1], points.sketches
     low = high = zero_integers()
     for word in range(_PAIRS, _PAIRS + ((d + 1) >> 1)):
         short_loop()
         pair = broadcast(sketches, row * sketches.shape[1] + word)
-        low = add_pair_products(load(tile, at + word * LANES), pair, low)
-        high = add_pair_products(load(tile, at + word * LANES + 8), pair, high)
+        low = add_pair_products(load(tile, word * LANES), pair, low)
+        high = add_pair_products(load(tile, word * LANES + 8), pair, high)
     # Within a distance L, the sketches are at most L + rough × (2 |x| + L) apart.
     # Now (a + b)² ≤ 1.01 a² + 101 b², and float32 adds less than 2e-6 (|x|² + L²).
     rough, lanes = roughness(d), 0
     by_limit, by_norm = 1.011 * ((1.0 + rough) * points.zoom) ** 2, singles(404.0 * rough * rough + 2e-6)
     for lane, products in ((0, low), (8, high)):
-        bars = multiply_add(load(tile, at + NORM * LANES + lane), by_norm, singles(1e-29))
+        bars = multiply_add(load(tile, NORM * LANES + lane), by_norm, singles(1e-29))
         bars = bars + load_as_singles(limits, first + lane, by_limit)
-        lanes |= lanes_not_below(bars, squared_gaps(products, tile, at + lane, sketches, row)) << lane
+        lanes |= lanes_not_below(bars, squared_gaps(products, tile, lane, sketches, row)) << lane
     return lanes
