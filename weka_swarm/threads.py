@@ -1,10 +1,11 @@
 """Spread kernel calls over threads. No sum depends on their number, so no result does."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from weka_swarm.errors import Cancelled
 
@@ -31,6 +32,23 @@ def _pool(process_id: int) -> ThreadPoolExecutor:
 
 def spans(n: int, count: int) -> list[tuple[int, int]]:
     return [(n * index // count, n * (index + 1) // count) for index in range(count)]
+
+
+class Spares(Generic[Item]):
+    """Working memory that threads borrow, so that no more is made than is used at once."""
+
+    def __init__(self, make: Callable[[], Item]) -> None:
+        self._make = make
+        self.idle: list[Item] = []
+
+    @contextmanager
+    def borrowed(self) -> Iterator[Item]:
+        try:
+            item = self.idle.pop()
+        except IndexError:
+            item = self._make()
+        yield item
+        self.idle.append(item)
 
 
 class Threads:

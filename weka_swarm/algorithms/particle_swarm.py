@@ -158,9 +158,8 @@ def recombine(children: np.ndarray, rate: float, rng: np.random.Generator) -> No
     crossing = by_chance(len(pairs), rate, rng)
     for flock in flocks(pairs[: len(crossing)]):
         parents = pairs[crossing[flock]]
-        pairs[crossing[flock]] = np.where(
-            rng.integers(2, size=parents.shape, dtype=bool), parents[:, ::-1], parents
-        )
+        from_mate = rng.integers(2, size=parents.shape, dtype=bool)
+        pairs[crossing[flock]] = np.where(from_mate, parents[:, ::-1], parents)
 
 
 def mutate(

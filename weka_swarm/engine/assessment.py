@@ -10,7 +10,7 @@ from weka_swarm.kernels.assessment import CLUSTERS, assess
 from weka_swarm.kernels.nearest import new_panels, new_ranking
 from weka_swarm.kernels.points import Points
 from weka_swarm.kernels.tiles import tile_rows
-from weka_swarm.threads import Threads
+from weka_swarm.threads import Spares, Threads, spans
 
 _CYCLES_PER_CALL = 30_000_000  # short enough to stop in time
 _MOST_TILED_COLUMNS = 48  # beyond this, reading a second copy of the rows costs more than it saves
@@ -21,7 +21,7 @@ class Assessment(NamedTuple):
     """Of each solution, with every row given to its nearest centre."""
 
     means: np.ndarray  # solutions × centres × columns: where a k-means step leads; empty without CLUSTERS
-    figures: np.ndarray  # solutions × centres × the fields of a ledger
+    figures: np.ndarray  # solutions × centres × a ledger's line, which ends with its fields
 
     def by_cluster(self, field: int) -> np.ndarray:
         return self.figures[:, :, field]
@@ -44,7 +44,7 @@ class Assessor:
         is_narrow = points.width == points.dense.shape[1] <= _MOST_TILED_COLUMNS
         self._tiles = tile_rows(points.dense, points.weights) if is_narrow else _NOTHING
         self._cycles = pass_cycles(points, k) / 2
-        self._idle_scratch: list[tuple] = []
+        self._scratch = Spares(lambda: (new_panels(points, k), new_ranking(points, k)))
 
     def __call__(
         self, solutions: np.ndarray, lengths: np.ndarray = _ALL_CENTRES, wanted: int = CLUSTERS
@@ -53,19 +53,13 @@ class Assessor:
         count, k, _ = solutions.shape
         self.n_evaluations += count
         means = np.zeros(solutions.shape) if wanted & CLUSTERS else _NOTHING
-        figures, cycles = np.empty((count, k, ledger.FIELDS)), self._cycles * count
+        figures = np.zeros((count, k, (self.points.width if wanted & CLUSTERS else 0) + ledger.FIELDS))
+        cycles = self._cycles * count
         n_calls = min(count, self.threads.worth(cycles) * (1 + int(cycles // _CYCLES_PER_CALL)))
 
-        def run(first: int) -> None:
-            try:
-                scratch = self._idle_scratch.pop()
-            except IndexError:
-                totals = np.empty((self.k, self.points.width + ledger.FIELDS))
-                scratch = totals, new_panels(self.points, self.k), new_ranking(self.points, self.k)
-            assess(
-                self.points, self._tiles, solutions, lengths, first, n_calls, wanted, means, figures, *scratch
-            )
-            self._idle_scratch.append(scratch)
+        def run(span: tuple[int, int]) -> None:
+            with self._scratch.borrowed() as scratch:
+                assess(self.points, self._tiles, solutions, lengths, *span, wanted, means, figures, *scratch)
 
-        self.threads.map(run, range(n_calls), cycles)
+        self.threads.map(run, spans(count, n_calls), cycles)
         return Assessment(means, figures)

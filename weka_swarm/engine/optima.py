@@ -12,7 +12,7 @@ from weka_swarm.engine.seeding import kmeans_plus_plus, rows_as_centres
 from weka_swarm.engine.selection import roulette
 from weka_swarm.kernels.points import Points
 from weka_swarm.kernels.population import merge_cheapest
-from weka_swarm.threads import Threads
+from weka_swarm.threads import Spares, Threads
 
 PATIENCE = 30  # a descent is given up if this many more steps like the last would not make it a survivor
 _PASSES_PER_OPTIMUM = 10
@@ -59,7 +59,7 @@ class Workshops:
 
     def __init__(self, points: Points, k: int, threads: Threads) -> None:
         self.points, self.k, self.threads = points, k, threads
-        self._idle: list[Workshop] = []
+        self._workshops = Spares(lambda: Workshop(points, k, threads.alone()))
 
     def run(
         self, jobs: Sequence[Callable[[Workshop], Optimum]], is_late: Callable[[], bool]
@@ -69,13 +69,8 @@ class Workshops:
         def run_one(job: Callable[[Workshop], Optimum]) -> Optimum | None:
             if job is not jobs[0] and is_late():
                 return None
-            try:
-                workshop = self._idle.pop()
-            except IndexError:
-                workshop = Workshop(self.points, self.k, self.threads.alone())
-            optimum = job(workshop)
-            self._idle.append(workshop)
-            return optimum
+            with self._workshops.borrowed() as workshop:
+                return job(workshop)
 
         cycles = _PASSES_PER_OPTIMUM * pass_cycles(self.points, self.k)
         optima = self.threads.map(run_one, jobs, cycles * len(jobs) if cycles > _CYCLES_WORTH_THE_GIL else 0)
@@ -83,7 +78,7 @@ class Workshops:
 
     @property
     def n_evaluations(self) -> int:
-        return sum(workshop.single.n_evaluations + workshop.double.n_evaluations for workshop in self._idle)
+        return sum(shop.single.n_evaluations + shop.double.n_evaluations for shop in self._workshops.idle)
 
 
 def merge(kmeans: KMeans, k: int) -> np.ndarray:
