@@ -41,17 +41,20 @@ def on_letter(letter: np.ndarray) -> None:
             print_row(name, threads, seconds, f"{error:.1f}", results[0][0] / seconds)
 
 
+def millions() -> dict[str, np.ndarray]:
+    return {"clusters": blobs(1_000_000, 10, 20), "uniform": np.random.default_rng(0).random((1_000_000, 10))}
+
+
 def on_a_million() -> None:
     print_header(
         "1,000,000 × 10, k = 20", "SwarmKMeans, s", "SSE", "SimpleKMeans, s (5 runs)", "Their best SSE"
     )
-    rows = blobs(1_000_000, 10, 20)
-    data = as_instances(rows)
-    (seconds,), (error,) = builds("SwarmKMeans", "-N 20", data, 1)
-    times, errors = builds("SimpleKMeans", "-N 20", data, 5)
-    print_row(
-        "clusters", seconds, f"{error:.1f}", f"{min(times):.3g} to {max(times):.3g}", f"{min(errors):.1f}"
-    )
+    for kind, rows in millions().items():
+        data = as_instances(rows)
+        (seconds,), (error,) = builds("SwarmKMeans", "-N 20", data, 1)
+        times, errors = builds("SimpleKMeans", "-N 20", data, 5)
+        span = f"{min(times):.3g} to {max(times):.3g}"
+        print_row(kind, seconds, f"{error:.1f}", span, f"{min(errors):.1f}")
 
 
 def scaling() -> None:
@@ -63,10 +66,7 @@ def scaling() -> None:
         "Same result",
         "Extra memory / data",
     )
-    for kind, rows in {
-        "clusters": blobs(1_000_000, 10, 20),
-        "uniform": np.random.default_rng(0).random((1_000_000, 10)),
-    }.items():
+    for kind, rows in millions().items():
         one, two = (SwarmKMeans(20, normalize=True, random_state=0, n_jobs=threads) for threads in (1, 2))
         times = [
             timed(model.fit, part)[0] for model, part in [(one, rows[:100_000]), (one, rows), (two, rows)]

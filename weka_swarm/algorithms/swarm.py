@@ -27,13 +27,18 @@ class Effort(NamedTuple):
     patience: int  # generations without a better optimum
     summary_rows: int
     finalists: int
+    encores: int  # generations among the finalists, on the first larger summary
 
 
 EFFORTS = {
-    "fast": Effort(population=4, brood=4, generations=2, patience=2, summary_rows=3_000, finalists=2),
-    "balanced": Effort(population=16, brood=8, generations=40, patience=12, summary_rows=15_000, finalists=8),
+    "fast": Effort(
+        population=4, brood=4, generations=2, patience=2, summary_rows=3_000, finalists=2, encores=0
+    ),
+    "balanced": Effort(
+        population=16, brood=8, generations=40, patience=12, summary_rows=15_000, finalists=8, encores=4
+    ),
     "thorough": Effort(
-        population=64, brood=32, generations=100, patience=25, summary_rows=60_000, finalists=16
+        population=64, brood=32, generations=100, patience=25, summary_rows=60_000, finalists=16, encores=4
     ),
 }
 
@@ -105,35 +110,39 @@ class Search:
             if self.has_stalled:
                 return
             record = self.population[0].error
-            children = self._run(
-                self.workshops,
-                [self._plan_child(draws) for draws in rng.random((effort.brood, 4 + _MOST_MUTATIONS))],
-            )
-            self.population = survivors(self.population + children, effort.population)
+            self.population = self._breed(self.workshops, self.population, effort.population)
             idle_generations = 0 if self.population[0].error < record * (1 - 1e-6) else idle_generations + 1
             yield self.population[0]
 
-    def _plan_child(self, draws: np.ndarray) -> partial[Optimum]:
-        size = len(self.population)
-        mother = int(draws[0] * size)
-        father = (mother + 1 + int(draws[1] * (size - 1))) % size
+    def _breed(self, workshops: Workshops, parents: list[Optimum], count: int) -> list[Optimum]:
+        """The best `count` among the parents and a brood of children."""
+        rival = parents[-1].error if len(parents) == count else np.inf
+        all_draws = self.problem.rng.random((self.effort.brood, 4 + _MOST_MUTATIONS))
+        children = self._run(workshops, [self._plan_child(parents, rival, draws) for draws in all_draws])
+        return survivors(parents + children, count)
+
+    def _plan_child(self, parents: list[Optimum], rival: float, draws: np.ndarray) -> partial[Optimum]:
+        mother = int(draws[0] * len(parents))
+        father = (mother + 1 + int(draws[1] * (len(parents) - 1))) % len(parents)
         n_mutations = 1 + int(draws[2] * min(_MOST_MUTATIONS, self.k - 1)) if draws[3] < _MUTATION_RATE else 0
+        mutations = draws[4 : 4 + n_mutations]
         return partial(
-            Workshop.breed,
-            mother=self.population[mother],
-            father=self.population[father],
-            mutations=draws[4 : 4 + n_mutations],
-            rival=self.population[-1].error if size == self.effort.population else np.inf,
+            Workshop.breed, mother=parents[mother], father=parents[father], mutations=mutations, rival=rival
         )
 
     def choose(self) -> KMeans:
         """The best optimum, on all rows. A summary's favourite may be lucky, so larger ones decide."""
         problem, finalists = self.problem, self.population[: self.effort.finalists if self.summarise else 1]
         size = _GROWTH * self.size
+        encores = min(self.effort.encores, self.effort.generations) if self.k > 1 else 0
         while self.summarise and 2 * size < len(self.points.weights) and not problem.spent_budget():
+            workshops = Workshops(self.summarise(size), self.k, problem.threads)
             jobs = [partial(Workshop.descend, centres=finalist.centres) for finalist in finalists]
-            optima = self._run(Workshops(self.summarise(size), self.k, problem.threads), jobs)
-            finalists, size = survivors(optima, max(2, len(finalists) // 4)), _GROWTH * size
+            count, finalists = len(finalists), survivors(self._run(workshops, jobs), len(finalists))
+            for _ in range(encores):
+                if not problem.spent_budget():
+                    finalists = self._breed(workshops, finalists, count)
+            finalists, size, encores = finalists[: max(2, count // 4)], _GROWTH * size, 0
         best = self._converge(finalists[0].centres, np.inf)
         for finalist in finalists[1:]:
             if not problem.spent_budget():
