@@ -35,7 +35,7 @@ EFFORTS = {
         population=4, brood=4, generations=2, patience=2, summary_rows=3_000, finalists=2, encores=0
     ),
     "balanced": Effort(
-        population=16, brood=8, generations=40, patience=12, summary_rows=15_000, finalists=8, encores=4
+        population=24, brood=8, generations=40, patience=20, summary_rows=15_000, finalists=8, encores=4
     ),
     "thorough": Effort(
         population=64, brood=32, generations=100, patience=25, summary_rows=60_000, finalists=16, encores=4
