@@ -17,9 +17,9 @@ from threadpoolctl import threadpool_limits
 from weka_swarm import FastKMeans
 
 MAX_ITER = 300
-LONG_RUN = 2e10  # rows × (columns + 8) × k × iterations, beyond which the peers must first pass a trial
+LONG_RUN = 2e11  # rows × (columns + 8) × k × iterations, beyond which the peers must first pass a trial
 TRIAL_ITERATIONS = 5
-TRIAL_MARGIN = 1.25
+TRIAL_MARGIN = 1.6
 
 
 def contestants(rows: np.ndarray, k: int, threads: int) -> list[Callable[[int], Any]]:
