@@ -3,17 +3,20 @@
 import argparse
 import csv
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 from bkmeans import BKMeans
-from common import geometric_mean, numeric_columns, print_header, print_row, run_peer, timed
+from common import blobs, geometric_mean, numeric_columns, print_header, print_row, run_peer, timed
 from sklearn.cluster import KMeans
+from sklearn.datasets import make_swiss_roll
 from threadpoolctl import threadpool_limits
 
 from weka_swarm import SwarmKMeans
 
 EFFORTS = ["fast", "balanced", "thorough"]
+Instance = tuple[str, np.ndarray, int, float | None]  # name, rows, k, and the lowest SSE seen before
 
 
 def measure(make, rows: np.ndarray, seeds: int) -> tuple[float, float]:
@@ -42,6 +45,36 @@ def compare(rows: np.ndarray, k: int, arguments: argparse.Namespace) -> dict[str
     return results
 
 
+def standard(folder: Path) -> Iterator[Instance]:
+    with (folder / "reference.tsv").open() as reference:
+        for line in csv.DictReader(reference, delimiter="\t"):
+            path = folder / line["file"]
+            yield path.stem, numeric_columns(path), int(line["k"]), float(line["lowest_seen"])
+
+
+def generated() -> Iterator[Instance]:
+    """Data on which no setting was chosen."""
+    rng = np.random.default_rng(2027)
+    yield "120 clusters, 2,500 × 3", blobs(2500, 3, 120, seed=2027), 45, None
+    yield "12 clusters, 2,000 × 40", blobs(2000, 40, 12, seed=2027), 20, None
+    yield "Uniform, 2,000 × 3", rng.random((2000, 3)), 70, None
+    yield "Heavy tails, 3,000 × 6", rng.standard_t(3, (3000, 6)), 25, None
+    yield "Binary, 1,000 × 30", (rng.random((1000, 30)) < 0.2) * 1.0, 12, None
+    yield "Swiss roll, 4,000 × 3", make_swiss_roll(4000, noise=0.3, random_state=2027)[0], 60, None
+
+
+def print_table(instances: Iterable[Instance], arguments: argparse.Namespace) -> None:
+    print_header("Data", "k", *EFFORTS, "bkmeans", "10 starts", *(["HG-means"] if arguments.peers else []))
+    table = []
+    for name, rows, k, lowest_seen in instances:
+        results = compare(rows, k, arguments).values()
+        lowest = lowest_seen or min(error for _, error in results)
+        table.append([(100 * (error / lowest - 1), seconds) for seconds, error in results])
+        print_row(name, k, *(f"{gap:.2f}%, {seconds:.3g} s" for gap, seconds in table[-1]))
+    columns = np.array(table).transpose(1, 2, 0)
+    print_row("mean", "", *(f"{gaps.mean():.2f}%, {geometric_mean(times):.3g} s" for gaps, times in columns))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -52,26 +85,9 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=5)
     arguments = parser.parse_args()
     SwarmKMeans(3).fit(np.random.default_rng(0).random((50, 2)))
-
-    names = [*EFFORTS, "bkmeans", "10 starts", *(["HG-means"] if arguments.peers else [])]
-    print_header("Data", "k", *names)
-    table = []
-    with threadpool_limits(arguments.threads), (arguments.folder / "reference.tsv").open() as reference:
-        for line in csv.DictReader(reference, delimiter="\t"):
-            results = compare(numeric_columns(arguments.folder / line["file"]), int(line["k"]), arguments)
-            table.append(
-                [
-                    (100 * (error / float(line["lowest_seen"]) - 1), seconds)
-                    for seconds, error in results.values()
-                ]
-            )
-            print_row(
-                Path(line["file"]).stem,
-                line["k"],
-                *(f"{gap:.2f}%, {seconds:.3g} s" for gap, seconds in table[-1]),
-            )
-    columns = np.array(table).transpose(1, 2, 0)
-    print_row("mean", "", *(f"{gaps.mean():.2f}%, {geometric_mean(times):.3g} s" for gaps, times in columns))
+    with threadpool_limits(arguments.threads):
+        print_table(standard(arguments.folder), arguments)
+        print_table(generated(), arguments)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from weka_swarm.engine import Assessor, distinct_rows, kmeans_plus_plus, partition, random_solutions
 from weka_swarm.engine.linkage import boruvka, prim, single_linkage, spanning_tree
-from weka_swarm.engine.optima import Optimum, merge, survivors
+from weka_swarm.engine.optima import Optimum, Workshop, merge, survivors
 from weka_swarm.engine.seeding import Seeding
 from weka_swarm.engine.selection import by_chance, roulette
 from weka_swarm.engine.summary import Summariser
@@ -98,6 +98,19 @@ def test_merging_is_wards():
     np.testing.assert_allclose(
         np.sort(merged, axis=0), np.sort(plain.means(rows, np.ones(40), labels, 7), axis=0)
     )
+
+
+@pytest.mark.parametrize("from_mother", [(True, True), (True, False), (False, True), (False, False)])
+def test_a_mixed_child_takes_each_region_from_one_parent(from_mother):
+    # Each far square of rows can be halved across or along, and both are local optima.
+    square = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]).repeat(20, axis=0)
+    workshop = Workshop(points_of(np.concatenate([square, square + 100])), 4, Threads(1))
+    across, along = np.array([[0, 0.5], [1, 0.5]]), np.array([[0.5, 0], [0.5, 1]])
+    mother = Optimum(40, np.concatenate([across, across + 100]))
+    father = Optimum(40, np.concatenate([along + 100, along]))
+    child = workshop.mix(mother, father, np.repeat(from_mother, 2), np.inf)
+    near, far = (across if is_hers else along for is_hers in from_mother)
+    assert sorted(child.centres.round(9).tolist()) == sorted([*near.tolist(), *(far + 100).tolist()])
 
 
 def test_survivors_are_the_best_without_clones():

@@ -1,4 +1,4 @@
-"""Our own search for the lowest SSE: local optima, bred by merging. See docs/swarm-kmeans.md."""
+"""Our own search for the lowest SSE: local optima, bred with each other. See docs/swarm-kmeans.md."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,29 +16,38 @@ from weka_swarm.search import Algorithm, Candidate, Citation, Cycles, Outcome, P
 
 _MUTATION_RATE = 0.7
 _MOST_MUTATIONS = 3
+_MOST_PAIRED_CENTRES = 1_000  # pairing holds all k² distances
 _ROWS_PER_CLUSTER = 50  # the fewest in a summary
 _GROWTH = 6  # from one summary to the next
 
 
 class Effort(NamedTuple):
     population: int
-    brood: int  # children in a generation
+    merged: int  # children of each kind in a generation
+    mixed: int
     generations: int
     patience: int  # generations without a better optimum
-    summary_rows: int
+    summary: int  # its rows
     finalists: int
     encores: int  # generations among the finalists, on the first larger summary
 
 
 EFFORTS = {
     "fast": Effort(
-        population=4, brood=4, generations=2, patience=2, summary_rows=3_000, finalists=2, encores=0
+        population=4, merged=4, mixed=0, generations=2, patience=2, summary=3_000, finalists=2, encores=0
     ),
     "balanced": Effort(
-        population=24, brood=8, generations=40, patience=20, summary_rows=15_000, finalists=8, encores=4
+        population=48, merged=2, mixed=6, generations=60, patience=30, summary=15_000, finalists=8, encores=4
     ),
     "thorough": Effort(
-        population=64, brood=32, generations=100, patience=25, summary_rows=60_000, finalists=16, encores=4
+        population=96,
+        merged=8,
+        mixed=24,
+        generations=100,
+        patience=30,
+        summary=60_000,
+        finalists=16,
+        encores=4,
     ),
 }
 
@@ -90,7 +99,7 @@ class Search:
         self.points, self.k = points or problem.points, k or problem.k
         self.population: list[Optimum] = []
         self.has_stalled = False
-        self.size = max(effort.summary_rows, _ROWS_PER_CLUSTER * self.k)
+        self.size = max(effort.summary, _ROWS_PER_CLUSTER * self.k)
         is_large = len(self.points.weights) > 2 * self.size
         self.summarise = Summariser(self.points, self.k, problem.rng, problem.threads) if is_large else None
         searched = self.summarise(self.size) if self.summarise else self.points
@@ -117,18 +126,24 @@ class Search:
     def _breed(self, workshops: Workshops, parents: list[Optimum], count: int) -> list[Optimum]:
         """The best `count` among the parents and a brood of children."""
         rival = parents[-1].error if len(parents) == count else np.inf
-        all_draws = self.problem.rng.random((self.effort.brood, 4 + _MOST_MUTATIONS))
-        children = self._run(workshops, [self._plan_child(parents, rival, draws) for draws in all_draws])
-        return survivors(parents + children, count)
+        n_mixed = self.effort.mixed if self.k <= _MOST_PAIRED_CENTRES else 0
+        plans = [
+            self._plan_child(parents, rival, child < n_mixed)
+            for child in range(self.effort.merged + self.effort.mixed)
+        ]
+        return survivors(parents + self._run(workshops, plans), count)
 
-    def _plan_child(self, parents: list[Optimum], rival: float, draws: np.ndarray) -> partial[Optimum]:
-        mother = int(draws[0] * len(parents))
-        father = (mother + 1 + int(draws[1] * (len(parents) - 1))) % len(parents)
+    def _plan_child(self, parents: list[Optimum], rival: float, is_mixed: bool) -> partial[Optimum]:
+        draws = self.problem.rng.random(4 + _MOST_MUTATIONS)
+        first = int(draws[0] * len(parents))
+        second = (first + 1 + int(draws[1] * (len(parents) - 1))) % len(parents)
+        mother, father = parents[first], parents[second]
+        if is_mixed:
+            from_mother = self.problem.rng.random(self.k) < 0.5
+            return partial(Workshop.mix, mother=mother, father=father, from_mother=from_mother, rival=rival)
         n_mutations = 1 + int(draws[2] * min(_MOST_MUTATIONS, self.k - 1)) if draws[3] < _MUTATION_RATE else 0
         mutations = draws[4 : 4 + n_mutations]
-        return partial(
-            Workshop.breed, mother=parents[mother], father=parents[father], mutations=mutations, rival=rival
-        )
+        return partial(Workshop.breed, mother=mother, father=father, mutations=mutations, rival=rival)
 
     def choose(self) -> KMeans:
         """The best optimum, on all rows. A summary's favourite may be lucky, so larger ones decide."""

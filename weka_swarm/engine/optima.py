@@ -38,6 +38,15 @@ class Workshop:
         ).converge(2)
         return self.descend(merge(self.double, self.k))
 
+    def mix(self, mother: Optimum, father: Optimum, from_mother: np.ndarray, rival: float) -> Optimum:
+        """Pair each of the mother's centres with a near one of the father's, and take one of each pair."""
+        # Imported late: it takes a third of a second, which other clusterers' workers are spared.
+        from scipy.optimize import linear_sum_assignment
+        from scipy.spatial.distance import cdist
+
+        _, partners = linear_sum_assignment(cdist(mother.centres, father.centres))
+        return self.descend(np.where(from_mother[:, None], mother.centres, father.centres[partners]), rival)
+
     def breed(self, mother: Optimum, father: Optimum, mutations: np.ndarray, rival: float) -> Optimum:
         """Pool both parents' centres and merge them. Each mutation, a number in [0, 1), merges one more and
         puts a centre on a row, likelier one of a wide cluster."""
