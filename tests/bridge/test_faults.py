@@ -177,6 +177,20 @@ def test_stop_while_the_hosting_python_compiles_and_exit_in_a_build(tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        "weka_swarm.start_jvm(); np.linalg.inv(rows[:120])",
+        "jpype.startJVM(); model = weka_swarm.SwarmEM(2, covariance='full', max_iter=2).fit(rows);"
+        "rows[0, :110] = np.nan; model.predict(rows)",
+    ],
+    ids=["numpy in our JVM", "SwarmEM in another"],
+)
+def test_large_matrices_do_not_overflow_the_stack_that_java_leaves(script):
+    start = "import jpype, numpy as np, weka_swarm; rows = np.random.default_rng(0).random((600, 120));"
+    assert subprocess.run([sys.executable, "-c", start + script], timeout=180).returncode == 0
+
+
 def test_eight_builds_at_once(transport):
     data, together = iris(), threading.Barrier(8)
 

@@ -12,6 +12,9 @@ from weka_swarm.bridge import hosted
 from weka_swarm.bridge.java import JVM_OPTIONS, NO_JAVA, adopt_private_java, shim_jar
 from weka_swarm.errors import InputError
 
+# Java cuts Python's main stack down to this. At its default of 1 MB, OpenBLAS' LU crashes the process.
+_STACK_SIZE = "-Xss8m"
+
 _starting = threading.Lock()
 
 
@@ -31,9 +34,9 @@ def start_jvm(
 
 def _start(jvm_options: Sequence[str], *args: Any, **kwargs: Any) -> None:
     adopt_private_java()
-    start = jpype.startJVM
+    start, options = jpype.startJVM, (*JVM_OPTIONS, _STACK_SIZE, *jvm_options)
     # jvm.start has no parameter for Java's options, and WEKA reads them before it returns.
-    jpype.startJVM = lambda *theirs, **named: start(*theirs, *JVM_OPTIONS, *jvm_options, **named)
+    jpype.startJVM = lambda *theirs, **named: start(*theirs, *options, **named)
     try:
         wrapper.start(*args, **kwargs)
     except jpype.JVMNotFoundException as error:

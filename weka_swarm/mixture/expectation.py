@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from weka_swarm.mixture.matrices import inverses, log_determinants
 from weka_swarm.mixture.observations import IS_MISSING, SQUARE, VALUE, Chunk, Observations
 from weka_swarm.model import TIE_FACTOR, Mixture
 from weka_swarm.threads import Threads, spans
@@ -41,7 +42,7 @@ class Gaussians:
         self.means, self.log_scales = mixture.means[:, is_dense], observations.log_scales[is_dense]
         if self.is_full:
             factors = np.linalg.cholesky(mixture.covariances)
-            self.whiteners = np.linalg.inv(factors)
+            self.whiteners = inverses(factors)
             self.precisions = self.whiteners.mT @ self.whiteners
             self.variances = (
                 np.diagonal(factors, axis1=1, axis2=2) ** 2
@@ -65,12 +66,12 @@ class Gaussians:
             if self.is_full:
                 # The marginal density is the joint one at the gaps' expected values, over their own peak.
                 gap_precisions = self.precisions[:, chunk.patterns[:, :, None], chunk.patterns[:, None, :]]
-                gap_covariances = np.linalg.inv(gap_precisions)
+                gap_covariances = inverses(gap_precisions)
                 pulls = (self.precisions @ deviations)[places]
                 deviations[places] = -np.einsum(
                     "krab,krb->kra", gap_covariances[:, chunk.pattern_of_row], pulls
                 )
-                gap_peaks = (np.linalg.slogdet(gap_precisions)[1] - chunk.patterns.shape[1] * _LOG_TWO_PI) / 2
+                gap_peaks = (log_determinants(gap_precisions) - chunk.patterns.shape[1] * _LOG_TWO_PI) / 2
                 gap_peaks += self.log_scales[chunk.patterns].sum(axis=1)
             else:
                 gap_covariances = self.variances[:, chunk.patterns]

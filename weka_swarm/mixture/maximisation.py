@@ -3,6 +3,7 @@
 import numpy as np
 
 from weka_swarm.mixture.expectation import Expectation
+from weka_swarm.mixture.matrices import log_determinants
 from weka_swarm.mixture.observations import IS_MISSING, SQUARE, VALUE, Observations
 from weka_swarm.model import Mixture
 
@@ -104,7 +105,7 @@ def _covariances(scatters: np.ndarray, sizes: np.ndarray, prior: Prior) -> np.nd
 def _equalise_volumes(covariances: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """Scale the covariances to one determinant; each keeps its shape and direction."""
     is_full, g = covariances.ndim == 3, covariances.shape[1]
-    log_volumes = (np.linalg.slogdet(covariances)[1] if is_full else np.log(covariances).sum(axis=1)) / g
+    log_volumes = (log_determinants(covariances) if is_full else np.log(covariances).sum(axis=1)) / g
     return covariances * _per_component(
         np.exp(np.average(log_volumes, weights=sizes) - log_volumes), covariances
     )
