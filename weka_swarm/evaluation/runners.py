@@ -1,6 +1,5 @@
 """Run jobs on this machine or on a Dask cluster. Both hand them to the same kind of worker process."""
 
-import os
 import threading
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,6 +11,7 @@ from weka_swarm import __version__
 from weka_swarm.errors import InputError
 from weka_swarm.evaluation.jobs import Dataset, Job, Run
 from weka_swarm.evaluation.worker_process import WorkerProcess
+from weka_swarm.threads import usable_cores
 
 _CONNECT_SECONDS = 10
 
@@ -44,7 +44,7 @@ class LocalRunner:
             self._workers.append(WorkerProcess())
         for worker in self._workers:
             self._idle.put(worker)
-        threads = None if len(self._workers) == 1 else max(1, _usable_cores() // len(self._workers))
+        threads = None if len(self._workers) == 1 else max(1, usable_cores() // len(self._workers))
         futures = [self._pool.submit(self._run_one, job, datasets[job.dataset], threads) for job in jobs]
         return (future.result() for future in as_completed(futures))
 
@@ -62,10 +62,6 @@ class LocalRunner:
         self._pool.shutdown()
         for worker in self._workers:
             worker.close()
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class DaskRunner:
