@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_breast_cancer
 from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.mixture import GaussianMixture
 
@@ -173,3 +174,38 @@ def test_a_small_cluster_counts_when_k_is_learned(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_cluster_too_small_for_the_sample_is_found(seed):
     assert recovery(*blobs([[0, 0, 0, 0], [6, 0, 0, 0]], [49_900, 100], seed), 2, seed) > 0.9
+
+
+def test_no_seed_ends_with_a_cluster_in_a_heavy_tail():
+    rows, classes = load_breast_cancer(return_X_y=True)
+    assert min(recovery(rows, classes, 2, seed) for seed in range(25)) > 0.55
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_attribute_with_two_peaks_is_found_among_labels_and_skewed_noise(seed):
+    rng = np.random.default_rng(seed)
+    classes, others = rng.random((2, 400)) < [[0.3], [0.5]]
+    frame = pd.DataFrame(rng.exponential(size=(400, 6))).add_prefix("noise")
+    frame["peaks"] = rng.normal(size=400) + 30 * classes
+    for j in range(12):
+        frame[f"label{j}"] = np.where(rng.random(400) < 0.35, others, rng.integers(4, size=400)).astype(str)
+    assert recovery(frame, classes, 2, seed) == 1
+
+
+@pytest.mark.parametrize("seed", [0, 3])
+def test_many_clusters_of_unlike_shapes_are_found_although_no_start_has_them_all(seed):
+    rng, k = np.random.default_rng(seed), 16
+    classes = np.repeat(np.arange(k), 150)
+    shapes = rng.normal(size=(k, 6, 6)) * np.geomspace(3, 0.1, 6)
+    rows = 1.2 * rng.normal(size=(k, 6))[classes]
+    rows += np.einsum("nij,nj->ni", shapes[classes], rng.normal(size=rows.shape)) / 2
+    assert recovery(rows, classes, k, seed) > 0.93
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_distant_clusters_of_one_shape_are_kept_despite_heavy_tails(seed):
+    rng, k = np.random.default_rng(seed), 10
+    classes = np.repeat(np.arange(k), 120)
+    students_t = rng.normal(size=(len(classes), 25)) / np.sqrt(rng.chisquare(5, (len(classes), 1)) / 5)
+    mixing = np.linalg.qr(rng.normal(size=(25, 25)))[0] * np.geomspace(1, 1e-3, 25)
+    assert recovery((far_apart(k, 25, seed, least=9)[classes] + students_t) @ mixing.T, classes, k, 0) > 0.95

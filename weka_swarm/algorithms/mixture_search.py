@@ -8,6 +8,7 @@ from weka_swarm.algorithms.fast import FastKMeans
 from weka_swarm.algorithms.mixture_starts import Starts, distinct
 from weka_swarm.algorithms.swarm import SwarmKMeans
 from weka_swarm.engine import CoresetSampler
+from weka_swarm.mixture.crossover import crossed
 from weka_swarm.mixture.em import EM, Estimation
 from weka_swarm.mixture.maximisation import Form, Prior
 from weka_swarm.mixture.observations import Observations
@@ -20,6 +21,9 @@ from weka_swarm.space.scalings import scale_by_range
 _ONE_DESCENT = SwarmKMeans(effort="fast", population_size=1, generations=0)
 _QUICK = SwarmKMeans(effort="fast", population_size=3, generations=1)
 _CAREFUL = SwarmKMeans(effort="fast", population_size=8, generations=6, patience=3)
+_WHITENINGS = ("whitened", "by_pieces")  # these favour clumps of outliers
+_SCALINGS = ("by_deviation", "by_range", *_WHITENINGS, "by_peaks")
+_GENERATIONS, _MOST_MATES = 3, 4
 _ROWS_PER_CLUSTER, _ROWS_PER_ATTRIBUTE = 40, 10  # the fewest in a sample
 _GAUSSIAN = 3.5  # the greatest kurtosis that passes for Gauss' 3
 _CLEAR = 0.1  # the entropy of two Gaussians that are 3.6 deviations apart
@@ -60,18 +64,16 @@ class MixtureSearch:
     def fit(self, k: int, known: EM | None = None, is_cautious: bool = True) -> EM:
         """The best mixture of k components. If cautious, it distrusts the likelihood of heavy tails."""
         sample, search = self.sample, _QUICK if self.is_sampled else _CAREFUL
-        partitions = self.starts.partitions(search, k, ("by_deviation", "by_range", "whitened", "by_pieces"))
-        best = sample.choose(self._runs(partitions) + ([known] if known else []))
+        partitions = self.starts.partitions(search, k, _SCALINGS)
+        runs = self._runs(partitions) + ([known] if known else [])
+        best = self._bred(sample.choose(runs), runs)
         fewer = None
         while pairs := sample.overlapping_pairs(best):  # each turn raises the score
             fewer, before = sample.merged(best, *pairs[0]), best
             if (best := sample.regrown(fewer, best)) is before:
                 break
         if is_cautious and k > 1 and best.mixture.means.size and not self.problem.budget.spent:
-            # Whitened rows favour clumps of outliers.
-            plain = [
-                labels for scaling, labels in partitions.items() if scaling in ("by_deviation", "by_range")
-            ]
+            plain = [labels for scaling, labels in partitions.items() if scaling not in _WHITENINGS]
             checked = sample.distrust_tails(best, distinct(plain))
             if checked is not best:
                 return checked
@@ -137,6 +139,20 @@ class MixtureSearch:
     def _by_own_bic(self) -> Selection:
         """For choosing k, where a lower price would let chance add clusters."""
         return replace(self.sample, price=bic_price(self.sample.estimation))
+
+    def _bred(self, best: EM, runs: list[EM]) -> EM:
+        """Each start gets some clusters right, and seldom all. So the best is crossed with the others."""
+        sample = self.sample
+        for _ in range(_GENERATIONS if best.k > 2 else 0):
+            mother = best
+            mates = sorted((em for em in runs if em.form == best.form), key=sample.score, reverse=True)
+            for mate in distinct([em.labels for em in (best, *mates)])[1 : 1 + _MOST_MATES]:
+                if not self.problem.budget.spent:
+                    children = sample.estimation.from_labels(crossed(best, mate), [best.form])
+                    best, runs = sample.choose([best, *children]), runs + children
+            if len(distinct([mother.labels, best.labels])) == 1:
+                break
+        return best
 
     def _glance(self, k: int, rival: EM) -> EM:
         """BIC can rise with k before it falls, as on a grid of clusters."""

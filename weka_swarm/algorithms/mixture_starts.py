@@ -17,6 +17,8 @@ from weka_swarm.space.scalings import scale_by_deviation
 
 _MOST_EXTRA_PIECES = 16
 _WILD = 30  # times the span of an attribute's middle 90%, beyond it
+_TWO_PEAKS = 0.2  # of the variance, at most, lies within them; a uniform attribute's halves hold 0.25
+_LEAST_PEAK, _FEWEST_VALUES = 0.05, 10
 _SAME = 0.95  # of the rows of each cluster
 _BUDGET_SHARE = 0.15  # of what is left, for one start
 _PIECES_PER_CLUSTER, _ROWS_PER_PIECE, _PIECE_ITERATIONS = 4, 8, 5
@@ -43,11 +45,11 @@ class Starts:
         """Labels under each of these scalings; under the first even if the budget is spent."""
         if k == 1:
             return {scalings[0]: np.zeros(len(self.by_range.weights), np.uint32)}
-        return {
-            scaling: self.partition(replace(search, n_clusters=k), getattr(self, scaling))
-            for scaling in scalings
-            if scaling == scalings[0] or self._can_afford_a_start
-        }
+        found: dict[str, np.ndarray] = {}
+        for scaling in scalings:
+            if (not found or self._can_afford_a_start) and (points := getattr(self, scaling)):
+                found[scaling] = self.partition(replace(search, n_clusters=k), points)
+        return found
 
     @property
     def _can_afford_a_start(self) -> bool:
@@ -56,16 +58,7 @@ class Starts:
         return not budget.spent and budget.seconds_left > _SECONDS_PER_CELL * self.by_range.dense.size
 
     def partition(self, search: Algorithm, points: Points) -> np.ndarray:
-        if (budget := self.problem.budget).is_limited:
-            seconds, evaluations = (
-                max(0.0, _BUDGET_SHARE * left) for left in (budget.seconds_left, budget.evaluations_left)
-            )
-            search = replace(
-                search,
-                max_time=seconds if seconds < math.inf else None,
-                max_evaluations=1 + int(evaluations) if evaluations < math.inf else None,
-            )
-        return solve(search, self.problem, points).labels
+        return solve(search, self.problem, points, _BUDGET_SHARE).labels
 
     @cached_property
     def by_deviation(self) -> Points:
@@ -91,6 +84,18 @@ class Starts:
         pieces = self.partition(FastKMeans(n_clusters=self._n_pieces), self.whitened)
         return self._whitened_within(self.estimation, pieces, _PIECE_ITERATIONS)
 
+    @cached_property
+    def by_peaks(self) -> Points | None:
+        """Attributes with two peaks, if there are any, are scaled by the deviation within a peak."""
+        if not self._can_whiten or self.is_wide:
+            return None
+        dense = self.by_deviation.dense.copy()
+        shares = _variance_within_halves(dense[:, self._columns], self.by_range.weights)
+        if not (has_peaks := shares < _TWO_PEAKS).any():
+            return None
+        dense[:, self._columns[has_peaks]] /= np.sqrt(shares[has_peaks])
+        return with_dense(self.by_range, dense)
+
     def _whitened_within(self, estimation: Estimation, labels: np.ndarray, n_iter: int) -> Points:
         (em,) = estimation.from_labels(labels, [Form("diagonal" if self.is_wide else "shared")])
         for _ in range(self.problem.budget.allowed(n_iter)):
@@ -105,6 +110,19 @@ class Starts:
             whitener = np.triu(deinterleave(whiteners_of(covariance)[0], 1)[0])
             dense[:, self._columns] = np.einsum("ij,jk->ik", values, whitener)  # BLAS would start threads
         return with_dense(self.by_range, dense, zoom=math.ldexp(1.0, -math.frexp(np.abs(dense).max())[1]))
+
+
+def _variance_within_halves(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The share of each column's variance that its best cut in two leaves. 1 for a count or a code."""
+    order = values.argsort(axis=0)
+    values, weights = np.take_along_axis(values, order, 0), (weights / weights.sum())[order]
+    values -= (values * weights).sum(axis=0)
+    below, sums = weights.cumsum(axis=0), (values * weights).cumsum(axis=0)
+    is_cut = np.minimum(below, 1 - below) > _LEAST_PEAK
+    between = (is_cut * sums**2 / np.where(is_cut, below * (1 - below), 1.0)).max(axis=0)
+    within = 1 - between / np.maximum((values**2 * weights).sum(axis=0), 1e-300)
+    is_measured = np.count_nonzero(np.diff(values, axis=0), axis=0) + 1 >= _FEWEST_VALUES
+    return np.where(is_measured, np.maximum(within, 1e-4), 1.0)
 
 
 def distinct(partitions: list[np.ndarray]) -> list[np.ndarray]:

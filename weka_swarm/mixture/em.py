@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -110,7 +111,7 @@ class EM:
         """Of each component."""
         return self.sizes < _TINY * self.estimation.observations.total_weight / self.k
 
-    @property
+    @cached_property
     def kurtosis(self) -> float:
         """Of the rows around their clusters' means, as a mean over the dense attributes: 3 if Gaussian."""
         observations = self.estimation.observations
@@ -169,6 +170,7 @@ class EM:
         self.labels, self.log_densities, self._entropies, _, moments = expectation
         assert moments
         self.mixture, self._moments, self.likelihood = mixture, moments, self._mean(self.log_densities)
+        self.__dict__.pop("kurtosis", None)
         self.has_empty_cluster = int(np.count_nonzero(np.bincount(self.labels))) < self.k
 
     def _mean(self, of_rows: np.ndarray) -> float:

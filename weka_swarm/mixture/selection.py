@@ -66,7 +66,10 @@ class Selection:
 
         def merit(em: EM) -> tuple[bool, float]:
             # A lower entropy alone would favour tiny clusters, and more information alone even ones.
-            clarity = min(best.entropy - em.entropy, em.information - best.information)
+            # That is wanted where tails are heavy, since the likelihood then favours a cluster in a tail.
+            clarity, lower_entropy = em.information - best.information, best.entropy - em.entropy
+            if lower_entropy < clarity and best.kurtosis <= _HEAVY_TAILS:
+                clarity = lower_entropy
             return not em.has_empty_cluster, self.score(em) + _CLARITY * max(clarity, 0.0)
 
         return max(runs, key=merit)
@@ -76,6 +79,8 @@ class Selection:
 
         Where it may have done so, the partitions start again at equal volumes, at which that does not pay.
         """
+        if em.form.covariance == "shared":  # its volumes are equal already
+            return em
         has_heavy_tails, form = em.kurtosis > _HEAVY_TAILS, self.forms[-1]
         if not has_heavy_tails and em.separation > _CONCENTRIC:
             return em
