@@ -64,7 +64,7 @@ def test_maps_inside_maps_finish_even_when_they_fill_the_pool():
 
 def test_scratch_space_is_reused_but_never_shared():
     pool = ScratchPool(object)
-    with pool.borrowed() as first, pool.borrowed() as second:
-        assert first is not second
-    with pool.borrowed() as again:
-        assert again in (first, second)
+    first, second = pool.borrow(), pool.borrow()
+    assert first is not second
+    pool.give_back(first)
+    assert pool.borrow() is first

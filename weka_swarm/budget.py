@@ -17,11 +17,14 @@ class Budget:
     def __init__(
         self,
         max_time: float | None = None,
-        max_evaluations: int | None = None,
+        max_evaluations: float | None = None,
         parent: "Budget | None" = None,
     ) -> None:
         self.max_time = math.inf if max_time is None else float(max_time)
         self.max_evaluations = math.inf if max_evaluations is None else float(max_evaluations)
+        self.is_limited: bool = min(self.max_time, self.max_evaluations) < math.inf or bool(
+            parent and parent.is_limited
+        )
         self.n_evaluations = 0
         self.is_finishing = False
         self._parent, self._started = parent, time.perf_counter()
@@ -43,26 +46,23 @@ class Budget:
         return min(own, self._parent.seconds_left) if self._parent else own
 
     @property
-    def is_limited(self) -> bool:
-        return self.evaluations_left < math.inf or self.seconds_left < math.inf
-
-    @property
     def spent(self) -> str | None:
         """The name of the limit that has been reached, if one has."""
+        if not self.is_limited:
+            return None
         if self.evaluations_left < 1:
             return "max_evaluations"
         return "max_time" if self.seconds_left <= 0 else None
 
     def allowed(self, evaluations: int) -> int:
         """How many of these evaluations may be made now."""
+        if not self.is_limited:
+            return evaluations
         return 0 if self.spent else int(min(evaluations, self.evaluations_left))
 
     def share(self, fraction: float) -> "Budget":
         """That part of what is left, for one stage of a search."""
-        part = Budget(parent=self)
-        part.max_time = fraction * self.seconds_left
-        part.max_evaluations = fraction * self.evaluations_left
-        return part
+        return Budget(fraction * self.seconds_left, fraction * self.evaluations_left, self)
 
     def timing(self, threads: Threads) -> Threads:
         """For work that has no result until its end: it is cancelled when the time is up."""

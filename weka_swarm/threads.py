@@ -1,9 +1,8 @@
 """Spread kernel calls over threads. No sum depends on their number, so no result does."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from functools import cache
 from typing import Generic, TypeVar
 
@@ -41,13 +40,13 @@ class ScratchPool(Generic[Item]):
         self._make = make
         self._idle: list[Item] = []
 
-    @contextmanager
-    def borrowed(self) -> Iterator[Item]:
+    def borrow(self) -> Item:
         try:
-            item = self._idle.pop()
+            return self._idle.pop()
         except IndexError:
-            item = self._make()
-        yield item
+            return self._make()
+
+    def give_back(self, item: Item) -> None:
         self._idle.append(item)
 
 

@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from weka_swarm.engine import Assessor, contraction, partition, random_solutions, rows_as_centres
+from weka_swarm.engine import Assessor, KMeans, contraction, partition, random_solutions, rows_as_centres
 from weka_swarm.engine.codes import codes_of
 from weka_swarm.engine.solutions import Solutions, SolutionsWithRuns
 from weka_swarm.engine.spanning import components, prim
@@ -54,7 +54,7 @@ def test_solutions_know_their_errors_through_trials_and_steps(kind, way):
 @pytest.mark.parametrize("wanted", [DISTANCES, DISTANCES + CLUSTERS])
 def test_looking_labels_up_equals_measuring_them(wanted):
     rng, counts = np.random.default_rng(0), np.array([2, 9, 3, 6, 6, 4, 10, 5])
-    table = plain.table_of(rng.integers(counts, size=(2100, 8)), counts, rng.uniform(0.1, 3, 2100))
+    table = plain.table_of(rng.integers(counts, size=(2102, 8)), counts, rng.uniform(0.1, 3, 2102))
     points = Space(table, False).points
     assert codes_of(points)
     rows, lengths = points.dense, np.array([1, 8, 9, 19])
@@ -68,6 +68,21 @@ def test_looking_labels_up_equals_measuring_them(wanted):
         if wanted & CLUSTERS:
             expected = plain.means(rows, points.weights, squares.argmin(axis=1), k)
             np.testing.assert_allclose(result.means[index, :k], expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("k", [1, 3, 9, 40])
+def test_a_run_that_starts_from_codes_takes_the_same_steps(k):
+    rng, counts = np.random.default_rng(k), np.array([2, 9, 3, 6, 6, 4, 10, 5])
+    table = plain.table_of(rng.integers(counts, size=(2101, 8)), counts, rng.uniform(0.1, 3, 2101))
+    points = Space(table, False).points
+    usual, coded = (KMeans(points, k, Threads(2), codes=codes) for codes in (None, codes_of(points)))
+    for start in random_solutions(points, 2, k, rng):
+        start[-1] = start[0]  # a tie for every row, and an empty cluster
+        coded.start(start), usual.start(start)
+        for _ in range(6):
+            assert np.array_equal(coded.labels, usual.labels)
+            assert coded.error == pytest.approx(usual.error, rel=1e-12)
+            coded.step(), usual.step()
 
 
 def test_a_third_value_in_a_late_row_rules_codes_out():

@@ -56,3 +56,4 @@ def _small_jobs() -> Iterator[tuple[Algorithm, Table]]:
     yield FastKMeans(n_clusters=3, max_iter=2), labels
     yield IABCKMeans(n_clusters=40, max_iter=1), labels
     yield PSOKMeans(max_iter=1), labels
+    yield SwarmKMeans(population_size=1, generations=0), labels

@@ -106,7 +106,7 @@ class GeneticKMeans(Algorithm):
         records: Records = {}
         best_mean, stalled = -1.0, 0
         for _ in range(self.max_iter):
-            population = population._replace(centres=problem.assess(*population).means)  # 1.3
+            population = population._replace(centres=problem.assess.unchecked(*population).means)  # 1.3
             fitnesses, assessment = self.measure(problem, population)  # 1.4
             fittest = fitnesses.argmax()
             keep_records(records, population, fitnesses)
@@ -137,7 +137,8 @@ class GeneticKMeans(Algorithm):
         Tiny clusters and those without spread count in neither. It is 0 if a cluster is empty, or if all
         but one are tiny.
         """
-        assessment = problem.assess(*population, CLUSTERS + SILHOUETTES * (self.criterion == "silhouette"))
+        wanted = CLUSTERS + SILHOUETTES * (self.criterion == "silhouette")
+        assessment = problem.assess.unchecked(*population, wanted)
         sizes, separation = assessment.totals.weights, spacing(population)[0]
         spreads = assessment.totals.errors / np.maximum(sizes, 1e-300)
         is_sizeable = sizes > self.tiny_size(problem, population.lengths[:, None])

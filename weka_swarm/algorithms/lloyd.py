@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_swarm.engine import KMeans, partition
+from weka_swarm.engine import KMeans
 from weka_swarm.search import Algorithm, Candidate, Cycles, Outcome, Problem
 
 
@@ -14,10 +14,11 @@ class Lloyd(Algorithm):
 
     def iterate(self, problem: Problem, centres: np.ndarray) -> Cycles[KMeans]:
         # Steps are taken many at a time, but charged as they are reported, to keep the history true.
-        kmeans, budget = partition(problem.points, centres, problem.threads), problem.budget
+        kmeans, budget = KMeans(problem.points, len(centres), problem.threads), problem.budget
         budget.charge(1)
-        while (steps_left := self.max_iter + 1 - kmeans.n_evaluations) > 0:
-            errors, has_converged = kmeans.advance(1 if budget.is_limited else steps_left)
+        while (steps_left := self.max_iter + 1 - max(kmeans.n_evaluations, 1)) > 0:
+            start = None if kmeans.n_evaluations else centres
+            errors, has_converged = kmeans.advance(1 if budget.is_limited else steps_left, start)
             for error in errors:
                 budget.charge(1)
                 yield Candidate(error, kmeans)

@@ -96,7 +96,7 @@ class PSOKMeans(PopulationSearch):
         self, problem: Problem, positions: np.ndarray, with_means: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
         """J of each position, and perhaps the means of its clusters."""
-        assessment = problem.assess(
+        assessment = problem.assess.unchecked(
             positions, wanted=DISTANCES * (self.objective == "distance") + CLUSTERS * with_means
         )
         costs = assessment.distance_sums if self.objective == "distance" else assessment.squared_errors

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from weka_swarm.budget import Budget
+from weka_swarm.engine.codes import new_tables
 from weka_swarm.engine.cost import pass_cycles
+from weka_swarm.kernels.codes import Codes, start_from_codes
 from weka_swarm.kernels.descent import CLAIMS, FROM_NOTHING, HARTIGAN, TO_MEANS, TO_TARGETS, descend
 from weka_swarm.kernels.ledger import find_means
 from weka_swarm.kernels.nearest import new_packed_centres, new_ranking
@@ -25,7 +27,14 @@ MOST_STEPS = 10_000
 class KMeans:
     """k centres and, from `start` on, every row's nearest among them. Each pass over the rows is charged."""
 
-    def __init__(self, points: Points, k: int, threads: Threads, budget: Budget | None = None) -> None:
+    def __init__(
+        self,
+        points: Points,
+        k: int,
+        threads: Threads,
+        budget: Budget | None = None,
+        codes: Codes | None = None,
+    ) -> None:
         self.points, self.threads, self.budget = points, threads, budget or Budget()
         n = len(points.weights)
         self._pass_cycles = pass_cycles(points, k)
@@ -49,6 +58,7 @@ class KMeans:
         )
         self.totals = Totals(self.state.ledger)
         self._rankings = [new_ranking(points, k)]  # one for each thread
+        self._coded = codes and (codes, new_tables(codes, k))
         self.error = np.inf
         self.n_evaluations = 0  # assignments of all rows
 
@@ -82,7 +92,12 @@ class KMeans:
     def start(self, centres: np.ndarray) -> "KMeans":
         """Begin from these centres; again and again, in the same memory."""
         self.state.targets[:] = centres
-        self._run(FROM_NOTHING, 1)
+        if self._coded:
+            self.threads.check()
+            self.error = start_from_codes(self.points, self.state, self._rankings[0], *self._coded)
+            self._charge(1)
+        else:
+            self._run(FROM_NOTHING, 1)
         return self
 
     def descend(self, target: float = np.inf, patience: float = np.inf) -> "KMeans":
@@ -100,9 +115,16 @@ class KMeans:
         """One of Lloyd's iterations. Returns whether it has converged."""
         return self.advance(1)[1]
 
-    def advance(self, max_steps: int) -> tuple[list[float], bool]:
-        """As many of Lloyd's iterations as take a moment: their errors, and whether it has converged."""
-        errors, is_settled = self._run(TO_MEANS, max_steps)
+    def advance(self, max_steps: int, start: np.ndarray | None = None) -> tuple[list[float], bool]:
+        """As many of Lloyd's iterations as take a moment: their errors, and whether it has converged.
+
+        On small data, a `start` that is given here saves a tenth of the time.
+        """
+        if start is None:
+            errors, is_settled = self._run(TO_MEANS, max_steps)
+        else:
+            self.state.targets[:] = start
+            (_, *errors), is_settled = self._run(FROM_NOTHING, 1 + max_steps)
         return errors, is_settled and not self.has_empty_cluster
 
     def converge(self, max_steps: int = MOST_STEPS) -> "KMeans":
@@ -145,10 +167,13 @@ class KMeans:
             steps, is_done = max(
                 self.threads.map(partial(descend, *shared), self._rankings[:n_threads], cycles)
             )
-        self.n_evaluations += steps
-        self.budget.charge(steps)
+        self._charge(steps)
         self.error = float(errors[steps])
         return errors[1 : steps + 1].tolist(), is_done
+
+    def _charge(self, steps: int) -> None:
+        self.n_evaluations += steps
+        self.budget.charge(steps)
 
 
 def partition(points: Points, centres: np.ndarray, threads: Threads, budget: Budget | None = None) -> KMeans:

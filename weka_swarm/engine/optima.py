@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from weka_swarm.budget import Budget
+from weka_swarm.engine.codes import codes_of
 from weka_swarm.engine.cost import pass_cycles
 from weka_swarm.engine.evolution import roulette
 from weka_swarm.engine.kmeans import KMeans
 from weka_swarm.engine.seeding import kmeans_plus_plus, rows_as_centres
 from weka_swarm.engine.ward import merge
+from weka_swarm.kernels.codes import Codes
 from weka_swarm.kernels.matching import pair_centres
 from weka_swarm.kernels.points import Points
 from weka_swarm.threads import ScratchPool, Threads
@@ -30,9 +32,16 @@ class Optimum(NamedTuple):
 class LocalSearch:
     """Makes optima, one at a time, in the same memory for k and for 2k centres."""
 
-    def __init__(self, points: Points, k: int, threads: Threads, budget: Budget | None = None) -> None:
+    def __init__(
+        self,
+        points: Points,
+        k: int,
+        threads: Threads,
+        budget: Budget | None = None,
+        codes: Codes | None = None,
+    ) -> None:
         self.points, self.k, self.threads, self.budget = points, k, threads, budget
-        self.single, self.double = KMeans(points, k, threads, budget), KMeans(points, 2 * k, threads, budget)
+        self.single, self.double = (KMeans(points, each, threads, budget, codes) for each in (k, 2 * k))
 
     def create(self, rng: np.random.Generator) -> Optimum:
         """Spread twice too many centres, and merge them: few starts then miss a cluster."""
@@ -75,7 +84,8 @@ class LocalSearchPool:
         # Jobs that raced for the last evaluations would make the result depend on the threads.
         self._is_parallel = self._cycles > _CYCLES_WORTH_THE_GIL and budget.evaluations_left == np.inf
         own_threads = threads.alone() if budget.evaluations_left == np.inf else threads
-        self._searches = ScratchPool(lambda: LocalSearch(points, k, own_threads, budget))
+        codes = codes_of(points)
+        self._searches = ScratchPool(lambda: LocalSearch(points, k, own_threads, budget, codes))
 
     def run(self, jobs: Sequence[Callable[[LocalSearch], Optimum]]) -> list[Optimum]:
         """Once the budget is spent, no job but the first is begun."""
@@ -83,8 +93,9 @@ class LocalSearchPool:
         def run_one(job: Callable[[LocalSearch], Optimum]) -> Optimum | None:
             if job is not jobs[0] and self.budget.spent:
                 return None
-            with self._searches.borrowed() as search:
-                return job(search)
+            optimum = job(search := self._searches.borrow())
+            self._searches.give_back(search)
+            return optimum
 
         optima = self.threads.map(run_one, jobs, self._cycles * len(jobs) * self._is_parallel)
         return [optimum for optimum in optima if optimum]

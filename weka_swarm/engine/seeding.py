@@ -21,10 +21,9 @@ _NO_GAINS = np.empty(0)
 def rows_as_centres(points: Points, rows: np.ndarray) -> np.ndarray:
     """A centre for each row index, in an array of the indices' shape with one more axis."""
     rows = np.array(rows, np.int64, order="C")
-    if np.count_nonzero(rows.view(np.uint64) >= len(points.weights)):  # a negative row is huge
-        raise IndexError(f"The rows are numbered from 0 to {len(points.weights) - 1}.")
     centres = np.empty((rows.size, points.width))
-    copy_rows(points, rows.ravel(), centres)
+    if not copy_rows(points, rows.ravel(), centres):
+        raise IndexError(f"The rows are numbered from 0 to {len(points.weights) - 1}.")
     return centres.reshape(*rows.shape, points.width)
 
 
@@ -41,7 +40,7 @@ def distinct_rows(points: Points, k: int, preferred: np.ndarray | None = None) -
 def _draw_rows(points: Points, count: int, rng: np.random.Generator) -> np.ndarray:
     """By weight, with replacement."""
     n, weights = len(points.weights), points.weights
-    if weights.min() == weights.max():
+    if not np.count_nonzero(weights != weights[0]):
         return (rng.random(count) * n).astype(np.int64)
     return roulette(weights, rng.random(count))
 
@@ -92,10 +91,10 @@ class Seeding:
             if count > 1 and self._budget.seconds_left <= 0:
                 self.seeds[count:] = _draw_rows(points, k - count, rng)
                 break
-            self._update_nearest(count)
             if len(points.weights) <= 3 * len(sample):
-                count = self._n_offered = self._add(points, self._nearest, count, 0.0)
+                count = self._n_offered = self._add(points, self._nearest, self._n_offered, count, 0.0)
             else:
+                self._update_nearest(count)
                 count = self._add_from_sample(sample, count, rng.random())
 
     @property
@@ -116,11 +115,11 @@ class Seeding:
         weights = repeats * (distances.min() / np.maximum(distances, 1e-320))
         nearest = new_nearest_seeds(distances, weights)
         floor = nearest.potentials.sum() / 2 if potential else 0.0
-        reached = self._add(subset(self.points, rows, weights), nearest, count, floor)
+        reached = self._add(subset(self.points, rows, weights), nearest, count, count, floor)
         self.seeds[count:reached] = rows[self.seeds[count:reached]]
         return reached
 
-    def _add(self, points: Points, nearest: NearestSeeds, count: int, floor: float) -> int:
+    def _add(self, points: Points, nearest: NearestSeeds, n_offered: int, count: int, floor: float) -> int:
         k, scratch = (
             len(self.seeds),
             (self._candidates, np.empty(len(self._candidates)), new_tile(points.sketches)),
@@ -129,8 +128,15 @@ class Seeding:
         while count < k:
             self.threads.check()
             end, offsets = min(k, count + per_call), self._offsets[count : count + per_call]
-            count = add_seeds(points, nearest, self.seeds, count, offsets, floor, *scratch)
-            if count < end or nearest.potentials.sum() < floor or self._budget.seconds_left <= 0:
+            count = n_offered = add_seeds(
+                points, nearest, self.seeds, n_offered, count, offsets, floor, *scratch
+            )
+            if (
+                count < end
+                or count == k
+                or nearest.potentials.sum() < floor
+                or self._budget.seconds_left <= 0
+            ):
                 break
         return count
 

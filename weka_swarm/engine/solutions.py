@@ -23,7 +23,7 @@ class Solutions:
         self._means, self._has_means = np.zeros_like(self.centres), np.zeros(size, bool)
 
     def replace(self, members: np.ndarray, centres: np.ndarray) -> None:
-        assessment = self.assess(centres)
+        assessment = self.assess.unchecked(centres)
         means, errors = assessment.means, assessment.squared_errors
         if self.assess.budget.spent:
             members, centres, means, errors = (
@@ -34,7 +34,7 @@ class Solutions:
 
     def errors_of(self, members: np.ndarray, trials: np.ndarray) -> np.ndarray:
         """Each trial differs from its member in at most one coordinate."""
-        return self.assess(trials, wanted=0).squared_errors
+        return self.assess.unchecked(trials, wanted=0).squared_errors
 
     def accept(self, member: int, trial: np.ndarray, error: float) -> None:
         self.centres[member], self.errors[member], self._has_means[member] = trial, error, False

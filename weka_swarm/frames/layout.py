@@ -104,8 +104,9 @@ class Layout:
 
 
 def _holds_numbers(rows: Any) -> bool:
-    dtypes = set(rows.dtypes) if isinstance(rows, pd.DataFrame) else [rows.dtype]
-    return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes)
+    if not isinstance(rows, pd.DataFrame):
+        return rows.dtype.kind in "biuf"
+    return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(rows.dtypes))
 
 
 def _as_frame(rows: Any) -> pd.DataFrame:

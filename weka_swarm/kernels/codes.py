@@ -4,117 +4,213 @@ Neighbouring columns form a group, in which the rows have only a few patterns; a
 table holds the distance of each pattern to each centre, so a row costs one addition for each group.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import types
 
-from weka_swarm.kernels.jit import inlined, kernel
+from weka_swarm.kernels.jit import helper, inlined, kernel
 from weka_swarm.kernels.ledger import DISTANCE, ERROR, WEIGHT, find_means, note_farthest
+from weka_swarm.kernels.nearest import SAFETY, Ranking
 from weka_swarm.kernels.points import Points, squared_gap
+from weka_swarm.kernels.relocation import relocate
 from weka_swarm.kernels.simd import (
+    Vector,
     doubles,
     four,
-    intrinsic,
-    lanes_not_below,
+    greater,
     lesser,
     line_of,
     load,
-    lowest_bit,
+    multiply_add,
+    pick,
+    root,
     short_loop,
-    shuffle,
+    stack_array,
     store,
+    total,
+    transposed,
 )
+from weka_swarm.kernels.sketch import sketch_rows
+from weka_swarm.kernels.state import State, collect
 from weka_swarm.ties import TIE_FACTOR
 
 CENTRES_AT_ONCE = 8
+ROWS_AT_ONCE = 4
+_BATCH = 256  # rows that are ranked before any is added up: a store to an unknown place would stall the loads
 
 
 class Codes(NamedTuple):
     codes: np.ndarray  # uint32, rows × groups; the patterns of all groups are numbered together
+    weights: np.ndarray  # of the rows; those that pad them to a multiple of ROWS_AT_ONCE weigh nothing
     patterns: np.ndarray  # each one's values, from the first column of its group on
     first_columns: np.ndarray  # of each pattern's group
     widths: np.ndarray
 
 
-@intrinsic
-def _least(_: Any, vector: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        least = args[0]
-        for step in (2, 1):
-            other = shuffle(builder, least, least, [lane ^ step for lane in range(4)])
-            least = builder.select(builder.fcmp_ordered("<", least, other), least, other)
-        return builder.extract_element(least, context.get_constant(types.int32, 0))
+class Tables(NamedTuple):
+    """One thread's scratch space."""
 
-    return types.float64(vector), emit
+    distances: np.ndarray  # centres / CENTRES_AT_ONCE × patterns × CENTRES_AT_ONCE
+    weights: np.ndarray  # centres × patterns
 
 
-@inlined
-def _fill_table(coded: Codes, centres: np.ndarray, k: int, table: np.ndarray) -> None:
+@helper
+def _fill_tables(coded: Codes, centres: np.ndarray, k: int, tables: Tables) -> None:
     for c in range(-(-k // CENTRES_AT_ONCE) * CENTRES_AT_ONCE):
         for code in range(len(coded.patterns)):
             distance = np.inf
             if c < k:
                 part = line_of(centres[c, coded.first_columns[code] :], 0)
                 distance = squared_gap(line_of(coded.patterns, code), part, coded.widths[code])
-            table[c // CENTRES_AT_ONCE, code, c % CENTRES_AT_ONCE] = distance
+                tables.weights[c, code] = 0.0
+            tables.distances[c // CENTRES_AT_ONCE, code, c % CENTRES_AT_ONCE] = distance
 
 
 @inlined
-def _nearest(codes: np.ndarray, row: int, k: int, table: np.ndarray) -> tuple[int, float]:
-    own, nearest, least = line_of(codes, row), 0, np.inf
+def _offer(best: tuple, squares: Vector, c: int) -> tuple:
+    least, nearest, second, runner_up = best
+    bar = least * doubles(TIE_FACTOR)
+    runner_up = pick(squares, bar, nearest, pick(squares, second, doubles(c), runner_up))
+    second = lesser(greater(squares, least), second)
+    return lesser(squares, least), pick(squares, bar, doubles(c), nearest), second, runner_up
+
+
+@inlined
+def _offer_four(best: tuple, squares: tuple, c: int) -> tuple:
+    best = _offer(_offer(best, squares[0], c), squares[1], c + 1)
+    return _offer(_offer(best, squares[2], c + 2), squares[3], c + 3)
+
+
+@inlined
+def _rank(codes: np.ndarray, row: int, k: int, table: np.ndarray) -> tuple:
+    """Of four rows: the least squared distances, their centres, and the same for the runners-up.
+
+    What a caller does not use is not computed.
+    """
+    n_groups, own, zero = codes.shape[1], line_of(codes, row), doubles(0.0)
+    best = doubles(np.inf), zero, doubles(np.inf), zero
     for first in range(0, k, CENTRES_AT_ONCE):
-        low = high = doubles(0.0)
+        a0 = a1 = b0 = b1 = c0 = c1 = d0 = d1 = zero
         lines = line_of(table, first // CENTRES_AT_ONCE * table.shape[1])
-        for group in range(codes.shape[1]):
-            at = own[group] * CENTRES_AT_ONCE
-            low, high = low + load(lines, at), high + load(lines, at + 4)
-        best = _least(lesser(low, high))
-        if best < least * TIE_FACTOR:
-            bar = doubles(best * (2.0 - TIE_FACTOR))
-            ties = lanes_not_below(bar, low) | lanes_not_below(bar, high) << 4
-            nearest, least = first + lowest_bit(ties), best
-    return nearest, least
+        for group in range(n_groups):
+            short_loop()
+            a, b = own[group] * CENTRES_AT_ONCE, own[group + n_groups] * CENTRES_AT_ONCE
+            c, d = own[group + 2 * n_groups] * CENTRES_AT_ONCE, own[group + 3 * n_groups] * CENTRES_AT_ONCE
+            a0, a1 = a0 + load(lines, a), a1 + load(lines, a + 4)
+            b0, b1 = b0 + load(lines, b), b1 + load(lines, b + 4)
+            c0, c1 = c0 + load(lines, c), c1 + load(lines, c + 4)
+            d0, d1 = d0 + load(lines, d), d1 + load(lines, d + 4)
+        best = _offer_four(best, transposed(a0, b0, c0, d0), first)
+        best = _offer_four(best, transposed(a1, b1, c1, d1), first + 4)
+    return best
+
+
+@helper
+def _add_rows(
+    coded: Codes,
+    first: int,
+    end: int,
+    nearest: np.ndarray,
+    squares: np.ndarray,
+    tables: Tables,
+    ledger: np.ndarray,
+) -> None:
+    """`nearest` and `squares` count from the row `first`."""
+    n_groups = coded.codes.shape[1]
+    for place in range(np.uint64(end - first)):
+        row, c, squared = np.uint64(first) + place, np.uint32(nearest[place]), squares[place]
+        weight, own, sums = coded.weights[row], line_of(coded.codes, row), line_of(tables.weights, c)
+        for group in range(n_groups):
+            short_loop()
+            sums[own[group]] += weight
+        fields = (c + 1) * ledger.shape[1] + WEIGHT  # then COUNT, ERROR and TOUCHED
+        store(ledger, fields, load(ledger, fields) + four(weight, 1.0, weight * squared, 1.0))
+        note_farthest(ledger, c, row, squared)
+
+
+@helper
+def _add_patterns(coded: Codes, centres: np.ndarray, k: int, tables: Tables, ledger: np.ndarray) -> None:
+    for c in range(k):
+        for code in range(len(coded.patterns)):
+            first, weight = coded.first_columns[code], tables.weights[c, code]
+            sums, centre = line_of(ledger[c, first:], 0), line_of(centres[c, first:], 0)
+            pattern = line_of(coded.patterns, code)
+            for j in range(coded.widths[code] if weight else 0):
+                short_loop()
+                sums[j] += weight * (pattern[j] - centre[j])
 
 
 @kernel
 def assess_codes(
     points: Points,
     coded: Codes,
-    centres: np.ndarray,
-    k: int,
+    solutions: np.ndarray,
+    lengths: np.ndarray,
+    first_solution: int,
+    end_solution: int,
     means: np.ndarray,
-    ledger: np.ndarray,
-    table: np.ndarray,
-    pattern_weights: np.ndarray,
+    ledgers: np.ndarray,
+    tables: Tables,
 ) -> None:
-    """Fill one solution's empty ledger. If there are no `means`, only the sums of its errors and distances.
-
-    `table` is centres / CENTRES_AT_ONCE × patterns × CENTRES_AT_ONCE, `pattern_weights` centres × patterns.
-    """
-    _fill_table(coded, centres, k, table)
-    for cell in range(k * pattern_weights.shape[1] if len(means) else 0):
-        line_of(pattern_weights, 0)[cell] = 0.0
-    errors = distances = 0.0
-    for row in range(len(coded.codes)):
-        c, squared = _nearest(coded.codes, row, k, table)
-        weight = points.weights[row]
-        errors, distances = errors + weight * squared, distances + weight * np.sqrt(squared)
+    """As `assess` does. If there are no `means`, a ledger gets only the sums of its errors and distances."""
+    n, nearest, squares = (
+        len(points.weights),
+        stack_array(_BATCH, np.float64),
+        stack_array(_BATCH, np.float64),
+    )
+    for index in range(first_solution, end_solution):
+        centres, ledger = solutions[index], ledgers[index]
+        k = lengths[index] if len(lengths) else len(centres)
+        _fill_tables(coded, centres, k, tables)
+        errors = distances = doubles(0.0)
+        for first in range(0, n, _BATCH):
+            end = min(first + _BATCH, n)
+            for row in range(first, end, ROWS_AT_ONCE):
+                if len(means):
+                    least, labels, _, _ = _rank(coded.codes, row, k, tables.distances)
+                    store(nearest, row - first, labels)
+                    store(squares, row - first, least)
+                else:
+                    least = _rank(coded.codes, row, k, tables.distances)[0]
+                errors = multiply_add(load(coded.weights, row), least, errors)
+                distances = multiply_add(load(coded.weights, row), root(least), distances)
+            if len(means):
+                _add_rows(coded, first, end, nearest, squares, tables, ledger)
+        ledger[0, DISTANCE] = total(distances)
         if len(means):
-            own, sums = line_of(coded.codes, row), line_of(pattern_weights, c)
-            for group in range(coded.codes.shape[1]):
-                sums[own[group]] += weight
-            fields = (c + 1) * ledger.shape[1] + WEIGHT  # then COUNT, ERROR and TOUCHED
-            store(ledger, fields, load(ledger, fields) + four(weight, 1.0, weight * squared, 1.0))
-            note_farthest(ledger, np.uint64(c), row, squared)
-    ledger[0, DISTANCE] = distances
-    if not len(means):
-        ledger[0, ERROR] = errors
-        return
-    for c in range(k):
-        for code in range(len(coded.patterns)):
-            first, weight = coded.first_columns[code], pattern_weights[c, code]
-            for j in range(coded.widths[code] if weight else 0):
-                short_loop()
-                ledger[c, first + j] += weight * (coded.patterns[code, j] - centres[c, first + j])
-    find_means(points, centres, k, ledger, means)
+            _add_patterns(coded, centres, k, tables, ledger)
+            find_means(points, centres, k, ledger, means[index])
+        else:
+            ledger[0, ERROR] = total(errors)
+
+
+@kernel
+def start_from_codes(points: Points, state: State, ranking: Ranking, coded: Codes, tables: Tables) -> float:
+    """As `descend` does FROM_NOTHING. Returns the SSE."""
+    n, k = len(state.labels), len(state.centres)
+    ledger, reaches = state.chunk_ledgers[0], state.chunk_reaches[0]
+    nearest, squares = stack_array(_BATCH, np.float64), stack_array(_BATCH, np.float64)
+    runners_up = stack_array(_BATCH, np.float64)
+    relocate(points, state, True, ranking)
+    sketch_rows(points, np.int64(0), n)  # for the later steps
+    _fill_tables(coded, state.centres, k, tables)
+    for first in range(0, n, _BATCH):
+        end = min(first + _BATCH, n)
+        for at in range(0, end - first, ROWS_AT_ONCE):
+            least, labels, second, others = _rank(coded.codes, first + at, k, tables.distances)
+            upper = root(least) * doubles(1.0 + SAFETY)
+            store(nearest, at, labels)
+            store(squares, at, least)
+            store(runners_up, at, others)
+            store(ranking.upper, at, upper)
+            store(ranking.margins, at, root(second) * doubles(1.0 - SAFETY) - upper)
+        for place in range(np.uint64(end - first)):
+            short_loop()
+            row, c, margin = np.uint64(first) + place, np.uint32(nearest[place]), ranking.margins[place]
+            state.labels[row], state.runners_up[row], state.margins[row] = c, runners_up[place], margin
+            reaches[c] = max(reaches[c], 2.0 * ranking.upper[place] + margin)
+        _add_rows(coded, first, end, nearest, squares, tables, ledger)
+    for index in range(len(state.far_margins)):
+        state.far_margins[index] = state.margins[index]
+    _add_patterns(coded, state.centres, k, tables, ledger)
+    return collect(points, state)

@@ -18,7 +18,7 @@ from weka_swarm.kernels.relocation import relocate
 from weka_swarm.kernels.state import State, collect
 
 # The modes: where the centres go in each step.
-FROM_NOTHING = 0  # to the targets, forgetting the past
+FROM_NOTHING = 0  # to the targets, forgetting the past; and then to the means
 TO_TARGETS = 1
 TO_MEANS = 2  # Lloyd's step
 HARTIGAN = 3  # to the means and, once that is slow, single rows move too
@@ -56,7 +56,7 @@ def descend(
     The leader returns the steps taken, and whether it is done: at a local optimum, or given up.
     """
     thread, n_chunks = atomic.add(counters, _ARRIVALS, 1), len(state.chunk_ledgers)
-    step, changes, is_first, is_slow, is_done = 0, 1, mode == FROM_NOTHING, False, False
+    step, changes, is_slow, is_done = 0, 1, False, False
     while step + 1 < len(errors) and not is_done:
         if thread > 0:
             step = _await_step(counters, step)
@@ -68,12 +68,13 @@ def descend(
                     is_done = True
                     break
                 collect(points, state)
-            if mode >= TO_MEANS:
+            if mode >= TO_MEANS or step > 0:
                 find_means(points, state.centres, len(state.centres), state.ledger, state.targets)
-            relocate(points, state, is_first, ranking)
+            relocate(points, state, mode == FROM_NOTHING and step == 0, ranking)
             step, counters[_CHANGES] = step + 1, 0
             atomic.raise_to(counters, _OPEN_STEP, step)
 
+        is_first = mode == FROM_NOTHING and step == 1
         for turn in range(n_chunks):
             chunk = (thread * n_chunks // n_threads + turn) % n_chunks  # first those in this core's cache
             if atomic.raise_to(counters, CLAIMS + chunk, step) < step:

@@ -45,7 +45,7 @@ from weka_swarm.ties import TIE_FACTOR
 BATCH = 512  # rows ranked in one call
 FAR = 1e30  # the filter tells no greater squared distance from this
 _CACHED_WORDS = 100_000  # fewer stay in a core's own cache
-_SAFETY = 1e-9  # the share by which exact bounds are widened: more than rounding and than TIE_FACTOR
+SAFETY = 1e-9  # the share by which exact bounds are widened: more than rounding and than TIE_FACTOR
 _PADDING = 2 * LANES  # rows after a batch: they fill its last tile, and the next, which is fetched ahead
 _WORDS_PER_CACHE_LINE = 16
 _NO_SPARSE_PARTS, _NO_SQUARES = np.empty((0, 0, 8), np.float32), np.empty((0, LANES), np.float32)
@@ -224,8 +224,8 @@ def order_pair(
     to_low = squared_distance(points, row, centres, sparse_norms, low)
     to_high = squared_distance(points, row, centres, sparse_norms, high)
     nearer = high if to_high < to_low * TIE_FACTOR else low
-    upper = np.sqrt(min(to_low, to_high)) * (1.0 + _SAFETY)
-    return nearer, low + high - nearer, upper, np.sqrt(max(to_low, to_high)) * (1.0 - _SAFETY) - upper
+    upper = np.sqrt(min(to_low, to_high)) * (1.0 + SAFETY)
+    return nearer, low + high - nearer, upper, np.sqrt(max(to_low, to_high)) * (1.0 - SAFETY) - upper
 
 
 @helper
@@ -243,10 +243,10 @@ def rank_exactly(
             second, third, runner_up = distance, second, c
         elif distance < third:
             third = distance
-    upper = np.sqrt(first) * (1.0 + _SAFETY)
+    upper = np.sqrt(first) * (1.0 + SAFETY)
     ranking.nearest[place], ranking.runner_up[place], ranking.upper[place] = nearest, runner_up, upper
-    ranking.margins[place] = np.sqrt(second) * (1.0 - _SAFETY) - upper
-    ranking.far_margins[place] = np.sqrt(third) * (1.0 - _SAFETY) - upper
+    ranking.margins[place] = np.sqrt(second) * (1.0 - SAFETY) - upper
+    ranking.far_margins[place] = np.sqrt(third) * (1.0 - SAFETY) - upper
 
 
 @helper

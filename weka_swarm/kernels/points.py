@@ -88,14 +88,16 @@ def squared_distance_between(points: Points, a: int, b: int) -> float:
     d = points.dense.shape[1]
     result = squared_gap(line_of(points.dense, a), line_of(points.dense, b), d)
     if points.width > d:
+        columns, values = line_of(points.columns, 0), line_of(points.values, 0)
         i, i_end, j, j_end = points.starts[a], points.starts[a + 1], points.starts[b], points.starts[b + 1]
-        while i < i_end or j < j_end:
-            left = np.int64(points.columns[i]) if i < i_end else points.width
-            right = np.int64(points.columns[j]) if j < j_end else points.width
-            gap = (points.values[i] if left <= right else 0.0) - (points.values[j] if right <= left else 0.0)
-            result += gap * gap
-            i += left <= right
-            j += right <= left
+        while i < i_end and j < j_end:
+            # Products, because a branch would be mispredicted half of the time.
+            takes_left, takes_right = np.int64(columns[i] <= columns[j]), np.int64(columns[j] <= columns[i])
+            gap = values[i] * takes_left - values[j] * takes_right
+            result, i, j = result + gap * gap, i + takes_left, j + takes_right
+        for entry in range(i, i_end) if i < i_end else range(j, j_end):
+            short_loop()
+            result += values[entry] * values[entry]
     return result
 
 
@@ -111,9 +113,13 @@ def copy_row(points: Points, row: int, centres: np.ndarray, c: int) -> None:
 
 
 @kernel
-def copy_rows(points: Points, rows: np.ndarray, centres: np.ndarray) -> None:
+def copy_rows(points: Points, rows: np.ndarray, centres: np.ndarray) -> bool:
+    """False if one of them is no row."""
     for c in range(len(rows)):
+        if not 0 <= rows[c] < len(points.weights):
+            return False
         copy_row(points, rows[c], centres, c)
+    return True
 
 
 @kernel

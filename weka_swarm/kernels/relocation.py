@@ -6,7 +6,7 @@ A centre too far from a cluster to matter adds nothing to its shrinkage, so a lo
 
 import numpy as np
 
-from weka_swarm.kernels.jit import kernel_part
+from weka_swarm.kernels.jit import helper, kernel_part
 from weka_swarm.kernels.ledger import ERROR, WEIGHT, clear
 from weka_swarm.kernels.nearest import FAR, Ranking, distance_bounds, pack
 from weka_swarm.kernels.points import Points, squared_gap
@@ -55,7 +55,7 @@ def _bound_shrinkage(
         by_cluster[SHRINKAGE, c] = max(by_cluster[SHRINKAGE, c], highest(most) * (1.0 + 1e-6) / points.zoom)
 
 
-@kernel_part
+@helper
 def relocate(points: Points, state: State, is_first: bool, ranking: Ranking) -> None:
     """Move the centres to `state.targets`, keeping the ledger and the margins true."""
     centres, ledger, by_cluster, width = state.centres, state.ledger, state.by_cluster, points.width

@@ -87,6 +87,7 @@ def add_seeds(
     points: Points,
     nearest: NearestSeeds,
     seeds: np.ndarray,
+    n_offered: int,
     first: int,
     offsets: np.ndarray,
     floor: float,
@@ -96,10 +97,12 @@ def add_seeds(
 ) -> int:
     """Add a seed for each offset, the best of the candidates, while the potential is at least `floor`.
 
-    Returns the number of seeds, the `first` earlier ones included.
+    Returns the number of seeds, the `first` earlier ones included, of which `nearest` knew `n_offered`.
     """
     # As int64, because a kernel would be compiled again for each literal.
     first_tile, end_tile, no_owner = np.int64(0), len(nearest.potentials), np.int64(_ONLY_CANDIDATES)
+    if n_offered < first:
+        offer_seeds(points, nearest, seeds[n_offered:first], n_offered, first_tile, end_tile, tile, gains)
     for index in range(first, first + len(offsets)):
         if draw_rows(points.weights, nearest, offsets[index - first], candidates) < floor and index > first:
             return index

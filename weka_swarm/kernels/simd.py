@@ -6,6 +6,7 @@ Offsets count elements from the start of a contiguous array, whatever its shape.
 checked only with NUMBA_BOUNDSCHECK=1.
 """
 
+import ctypes
 import math
 import operator
 from collections.abc import Callable
@@ -30,7 +31,8 @@ def round_up(count: int, multiple: int) -> int:
 def aligned_empty(shape: tuple[int, ...], dtype: type) -> np.ndarray:
     """An array that begins at a cache line, so that no vector of it lies across two."""
     memory = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
-    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _CACHE_LINE)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(memory.data))  # numpy's own ways take ten times as long
+    return np.ndarray(shape, dtype, memory, -address % _CACHE_LINE)
 
 
 class Vector(types.Type):
@@ -291,6 +293,21 @@ def pick(_: Any, a: Any, b: Any, if_below: Any, otherwise: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", *args[:2]), *args[2:])
 
     return otherwise(a, b, if_below, otherwise), emit
+
+
+@intrinsic
+def transposed(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    """The columns of the 4 × 4 matrix with these rows."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pairs = [
+            [shuffle(builder, args[row], args[row + 1], lanes) for row in (0, 2)]
+            for lanes in ([0, 4, 2, 6], [1, 5, 3, 7])
+        ]
+        columns = [shuffle(builder, x, y, lanes) for lanes in ([0, 1, 4, 5], [2, 3, 6, 7]) for x, y in pairs]
+        return context.make_tuple(builder, signature.return_type, columns)
+
+    return types.UniTuple(a, 4)(a, b, c, d), emit
 
 
 @intrinsic

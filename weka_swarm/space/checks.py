@@ -81,11 +81,11 @@ def check_one_hot(table: Table) -> None:
 def checked_extent(table: Table, ranges: np.ndarray, total_weight: float) -> float:
     """The widest range. The weighted sum of squared distances must neither overflow nor vanish."""
     widest = int(ranges.argmax())
-    name, extent = table.attributes[widest].name, float(ranges[widest])
+    extent = float(ranges[widest])
     if extent * extent * len(ranges) * float(total_weight) > 1e306:
-        raise InputError(
-            f"Attribute '{name}' spans {extent:g}: the sum of its squares overflows. Rescale it."
-        )
-    if 0 < extent < SMALLEST_RANGE:
-        raise InputError(f"Attribute '{name}' spans only {extent:g}: its squares vanish. Rescale it.")
-    return extent
+        fault = f"{extent:g}: the sum of its squares overflows"
+    elif 0 < extent < SMALLEST_RANGE:
+        fault = f"only {extent:g}: its squares vanish"
+    else:
+        return extent
+    raise InputError(f"Attribute '{table.attributes[widest].name}' spans {fault}. Rescale it.")
