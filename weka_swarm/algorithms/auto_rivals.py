@@ -81,12 +81,12 @@ class Graphs:
 
     def measured(self, labels: np.ndarray) -> Partition:
         """Another model's clusters of the table's rows, as a cut of this graph."""
-        of_nodes = np.unique(labels[self.rows[self.linked.rows]], return_inverse=True)[1]
-        return cohesion.measured(self._search, self._search.cut_of(of_nodes), self.problem.rng)
+        cut = self._search.cut_of(self._of_nodes(labels)[1])
+        return cohesion.measured(self._search, cut, self.problem.rng)
 
     def closest(self, labels: np.ndarray) -> set[tuple[int, int]]:
         """Each cluster that touches another, with the one that it has the most edges to."""
-        found, of_nodes = np.unique(labels[self.rows[self.linked.rows]], return_inverse=True)
+        found, of_nodes = self._of_nodes(labels)
         clusters = contracted(self.linked.graph, of_nodes, len(found))
         touching = np.flatnonzero(clusters.degrees > clusters.volumes / clusters.sizes)
         pairs = np.sort([touching, as_matrix(clusters)[touching].argmax(axis=1)], axis=0)
@@ -105,6 +105,10 @@ class Graphs:
             return partition.cut.labels
         parts, owners = self.predictor(partition)
         return owners[predict(parts, self.table, self.problem.threads)]
+
+    def _of_nodes(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The clusters that have a node, and each node's place among them."""
+        return np.unique(labels[self.rows[self.linked.rows]], return_inverse=True)
 
 
 def fit_mixture(

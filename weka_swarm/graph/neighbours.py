@@ -12,7 +12,7 @@ from weka_swarm.errors import Cancelled
 from weka_swarm.kernels.graph import Graph
 from weka_swarm.kernels.neighbours import pick_nearest
 from weka_swarm.kernels.points import Points
-from weka_swarm.space.cells import subset
+from weka_swarm.space.cells import sparse_part, subset, without_repeats
 from weka_swarm.threads import Threads, spans
 
 NEIGHBOURS = 15
@@ -60,37 +60,25 @@ def _distinct_nodes(
             rows = np.concatenate([rows, distinct_rows(points, k)])
             weights = np.concatenate([weights, points.weights[rows[len(weights) :]]])
     drawn = subset(points, rows, weights)
-    # Equal rows have equal keys. Unlike a sum, the bits of a cell tell the least difference apart.
-    factors = np.random.default_rng(0).integers(2**63, size=points.width, dtype=np.uint64) * 2 + 1
-    keys = (_scrambled(drawn.dense) * factors[: drawn.dense.shape[1]]).sum(axis=1)
-    if points.width > drawn.dense.shape[1]:
-        owners = np.repeat(np.arange(len(rows)), np.diff(drawn.starts))
-        np.add.at(keys, owners, _scrambled(drawn.values) * factors[drawn.columns])
-    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
-    order = firsts.argsort()
-    return rows[firsts[order]], subset(drawn, firsts[order], np.bincount(groups, weights)[order])
-
-
-def _scrambled(values: np.ndarray) -> np.ndarray:
-    bits = (values + 0.0).view(np.uint64)  # adding 0 turns -0 into 0
-    bits = (bits ^ bits >> 32) * np.uint64(0x9E3779B97F4A7C15)
-    return bits ^ bits >> 29
+    firsts, weights = without_repeats(drawn)
+    return rows[firsts], subset(drawn, firsts, weights)
 
 
 def nearest_neighbours(points: Points, count: int, threads: Threads) -> tuple[np.ndarray, np.ndarray]:
     """Each row's nearest other rows, and the distances to them."""
     n, middle = len(points.weights), np.median(points.dense[:: 1 + len(points.dense) // 200], axis=0)
-    dense, sparse_part = ((points.dense - middle) * points.zoom).astype(np.float32), _sparse_part(points)
+    dense = ((points.dense - middle) * points.zoom).astype(np.float32)
+    entries = sparse_part(points) * points.zoom if len(points.values) else None
     norms, by_attribute = np.einsum("ij,ij->i", dense, dense, dtype=float), np.ascontiguousarray(dense.T)
-    if sparse_part is not None:
-        norms, by_column = norms + (sparse_part**2).sum(axis=1), sparse_part.T.tocsr()
+    if entries is not None:
+        norms, by_column = norms + (entries**2).sum(axis=1), entries.T.tocsr()
     norms = (norms * (1 - (dense.shape[1] + 10) * np.finfo(np.float32).eps)).astype(np.float32)
     nearest, squares = np.zeros((n, count), np.int64), np.full((n, count), np.inf)
 
     def search(span: tuple[int, int]) -> None:
         products = dense[slice(*span)] @ by_attribute
-        if sparse_part is not None:
-            products += (sparse_part[slice(*span)] @ by_column).toarray()
+        if entries is not None:
+            products += (entries[slice(*span)] @ by_column).toarray()
         pick_nearest(points, span[0], products, norms, nearest, squares)
 
     # Few enough for the products to stay in the cache, but enough to pay for reading wide rows.
@@ -99,17 +87,6 @@ def nearest_neighbours(points: Points, count: int, threads: Threads) -> tuple[np
         with blas_on_one_thread():
             threads.map(search, spans(n, 1 + n // rows_at_once), n * n * (2 + dense.shape[1] / 8))
     return nearest, np.sqrt(squares)
-
-
-def _sparse_part(points: Points) -> Any:
-    from scipy import sparse  # slow to import, and most algorithms do without it
-
-    shape = len(points.weights), points.width
-    return (
-        sparse.csr_array((points.values * points.zoom, points.columns, points.starts), shape)
-        if len(points.values)
-        else None
-    )
 
 
 def _graph(nodes: Points, nearest: np.ndarray, radii: np.ndarray, k: int) -> Graph:

@@ -148,3 +148,25 @@ def measure_all(points: Points, centres: np.ndarray, sparse_norms: np.ndarray, d
     for row in range(len(distances)):
         for c in range(len(centres)):
             distances[row, c] = np.sqrt(squared_distance(points, row, centres, sparse_norms, c))
+
+
+@inlined
+def _hashed(key: int, number: float) -> int:
+    bits = np.float64(number + 0.0).view(np.int64)  # adding 0 turns -0 into 0
+    # Unsigned, because a signed product must not overflow.
+    product = np.uint64(key ^ bits ^ bits >> 32) * np.uint64(0x2545F4914F6CDD1D)
+    return int(np.int64(product ^ product >> np.uint64(29)))
+
+
+@kernel
+def hash_rows(points: Points, keys: np.ndarray) -> None:
+    """Equal rows get equal keys. Unlike a sum, the bits of a cell tell the least difference apart."""
+    for row in range(len(keys)):
+        key = 1
+        for cell in points.dense[row]:
+            key = _hashed(key, cell)
+        if points.width > points.dense.shape[1]:
+            for entry in range(points.starts[row], points.starts[row + 1]):
+                if points.values[entry]:
+                    key = _hashed(_hashed(key, float(points.columns[entry])), points.values[entry])
+        keys[row] = key

@@ -31,7 +31,9 @@ def round_up(count: int, multiple: int) -> int:
 def aligned_empty(shape: tuple[int, ...], dtype: type) -> np.ndarray:
     """An array that begins at a cache line, so that no vector of it lies across two."""
     memory = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
-    address = ctypes.addressof(ctypes.c_char.from_buffer(memory.data))  # numpy's own ways take ten times as long
+    address = ctypes.addressof(
+        ctypes.c_char.from_buffer(memory.data)
+    )  # numpy's own ways take ten times as long
     return np.ndarray(shape, dtype, memory, -address % _CACHE_LINE)
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from weka_swarm.kernels.points import Points
+from weka_swarm.kernels.points import Points, hash_rows
 from weka_swarm.kernels.sketch import blank_sketches
 from weka_swarm.table import Entries, SparseRows, Table
 
@@ -53,6 +53,24 @@ def subset(points: Points, rows: np.ndarray, weights: np.ndarray) -> Points:
         return part
     starts, columns, values = take_rows(SparseRows(points.starts, points.columns, points.values), rows)
     return part._replace(starts=starts, columns=columns, values=values)
+
+
+def without_repeats(points: Points) -> tuple[np.ndarray, np.ndarray]:
+    """The first of each set of equal rows, in order, and the weight of each set."""
+    hash_rows(points, keys := np.empty(len(points.weights), np.int64))
+    if np.diff(np.sort(keys)).all():  # the usual case, and found ten times as fast
+        return np.arange(len(keys)), points.weights
+    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+    order = firsts.argsort()
+    return firsts[order], np.bincount(groups, points.weights)[order]
+
+
+def sparse_part(points: Points) -> Any:
+    """A scipy CSR array of all the columns, in which the dense ones are empty."""
+    from scipy import sparse  # slow to import, and most algorithms do without it
+
+    indices = points.columns.astype(np.int32), points.starts.astype(np.int32)
+    return sparse.csr_array((points.values, *indices), (len(points.weights), points.width))
 
 
 def choose_sparse(table: Table) -> np.ndarray:

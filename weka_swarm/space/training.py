@@ -10,7 +10,7 @@ from weka_swarm.errors import InputError
 from weka_swarm.kernels.ledger import tally
 from weka_swarm.kernels.points import Points
 from weka_swarm.kernels.totals import Totals
-from weka_swarm.space.cells import choose_sparse, parts_of, subset
+from weka_swarm.space.cells import choose_sparse, parts_of, sparse_part, subset
 from weka_swarm.space.centroids import means_and_modes, restore_zeros
 from weka_swarm.space.checks import (
     check_cells,
@@ -125,14 +125,11 @@ class Space:
     def matrix(self) -> Any:
         """Every row of the table in this space: an array, or a scipy CSR array if some of it is sparse."""
         points = self.all_points
-        n, d = points.dense.shape
-        if points.width == d:
+        if points.width == (d := points.dense.shape[1]):
             return points.dense
         from scipy import sparse  # slow to import, and no build needs it
 
-        indices = (points.columns.astype(np.int32) - d, points.starts.astype(np.int32))
-        sparse_part = sparse.csr_array((points.values, *indices), shape=(n, points.width - d))
-        return sparse.hstack([sparse.csr_array(points.dense), sparse_part], format="csr")
+        return sparse.hstack([sparse.csr_array(points.dense), sparse_part(points)[:, d:]], format="csr")
 
     def simple_kmeans_error(self, centres: np.ndarray, totals: Totals) -> float:
         """SimpleKMeans measures to each cluster's means and modes, where this space has frequencies."""
