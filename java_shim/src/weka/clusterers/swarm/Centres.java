@@ -13,8 +13,9 @@ final class Centres implements Predictor {
   private final double[] scales;
   private final boolean isCosine;
   private final double[][][] coordinates; // [attribute][its column][cluster]
-  // [attribute][label][cluster]: the squares in the columns of the other labels. The undeclared label is last.
-  private final double[][][] others; // null for a numeric attribute
+  // [attribute][label][cluster]: the squared distance in the attribute's columns. The undeclared label is last.
+  // Under the cosine distance it lacks the label's own column, whose value depends on the row's length.
+  private final double[][][] costs; // null for a numeric attribute
 
   Centres(Message fit, int[] labelCounts, int size) {
     this.size = size;
@@ -23,7 +24,7 @@ final class Centres implements Predictor {
     scales = fit.doubles("scales");
     isCosine = fit.has("distance") && fit.texts("distance")[0].equals("cosine");
     coordinates = new double[labelCounts.length][][];
-    others = new double[labelCounts.length][][];
+    costs = new double[labelCounts.length][][];
     double[][] centres = fit.matrix("centres", size);
     for (int a = 0, column = 0; a < labelCounts.length; a++) {
       boolean isNominal = labelCounts[a] > 0;
@@ -34,7 +35,10 @@ final class Centres implements Predictor {
         }
         column++;
       }
-      others[a] = isNominal ? squaresOfOtherLabels(coordinates[a], size) : null;
+      costs[a] = isNominal ? squaresOfOtherLabels(coordinates[a], size) : null;
+      for (int label = 0; label < labelCounts[a] && !isCosine; label++) {
+        addSquares(scales[a], coordinates[a][label], costs[a][label]);
+      }
     }
   }
 
@@ -44,15 +48,16 @@ final class Centres implements Predictor {
     double[] distances = new double[size];
     for (int a = 0; a < cells.length; a++) {
       double value = Double.isNaN(cells[a]) ? fills[a] : cells[a];
-      if (others[a] == null) {
+      if (costs[a] == null) {
         addSquares((value - offsets[a]) * scales[a] * shrinking, coordinates[a][0], distances);
         continue;
       }
       int label = (int) value;
-      for (int c = 0; c < size; c++) {
-        distances[c] += others[a][label][c];
+      double[] cost = costs[a][label];
+      for (int c = 0; c < distances.length; c++) {
+        distances[c] += cost[c];
       }
-      if (label < coordinates[a].length) {
+      if (isCosine && label < coordinates[a].length) {
         addSquares(scales[a] * shrinking, coordinates[a][label], distances);
       }
     }
@@ -73,7 +78,7 @@ final class Centres implements Predictor {
     double squares = 0;
     for (int a = 0; a < cells.length; a++) {
       double value = Double.isNaN(cells[a]) ? fills[a] : cells[a];
-      double unscaled = others[a] == null ? value - offsets[a] : value < coordinates[a].length ? 1 : 0;
+      double unscaled = costs[a] == null ? value - offsets[a] : value < coordinates[a].length ? 1 : 0;
       squares += (unscaled * scales[a]) * (unscaled * scales[a]);
     }
     return squares == 0 ? 1 : Double.isFinite(squares) ? 1 / Math.sqrt(squares) : Double.NaN;
