@@ -121,10 +121,17 @@ def test_options_survive_a_copy_and_a_command_line(jvm):
     assert list(copy.getOptions()) == list(model.getOptions())
 
 
-def test_a_build_that_compiles_says_so_and_the_next_does_not(transport, gwo, capfd):
+def test_a_build_that_compiles_says_so_and_the_next_does_not(transport, gwo):
     def notices():
-        build("PythonAlgorithm", iris(), naming(gwo, "-I 2"))
-        return "".join(capfd.readouterr()).count(NOTICE)
+        # Not capfd: on Windows, Java keeps the handle that the stream had when it started.
+        system, printed = JClass("java.lang.System"), JClass("java.io.ByteArrayOutputStream")()
+        usual = system.err
+        system.setErr(JClass("java.io.PrintStream")(printed))
+        try:
+            build("PythonAlgorithm", iris(), naming(gwo, "-I 2"))
+        finally:
+            system.setErr(usual)
+        return str(printed).count(NOTICE)
 
     edit(gwo, "import numpy", "import numba; numba.njit(lambda: 1)(), numba.njit(lambda: 2)()\nimport numpy")
     assert [notices(), notices()] == [1, 0]
