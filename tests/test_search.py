@@ -11,7 +11,7 @@ import pytest
 from sklearn.datasets import make_blobs
 
 from weka_swarm import budget
-from weka_swarm.algorithms import ALGORITHMS, AGNESKMeans, IABCKMeans, SwarmKMeans
+from weka_swarm.algorithms import ALGORITHMS, AGNESKMeans, FastKMeans, IABCKMeans, SwarmKMeans
 from weka_swarm.engine import random_solutions
 from weka_swarm.errors import Cancelled, InputError
 from weka_swarm.options import options_of
@@ -156,3 +156,10 @@ def test_the_best_centres_are_safe_from_later_changes():
 
     rows = plain.table_of([[0], [1], [5], [5.1], [9], [10]])
     assert fit(Restless(n_clusters=3), rows).labels.tolist() == [0, 0, 1, 1, 2, 2]
+
+
+def test_a_start_that_would_overflow_once_scaled_is_refused():
+    table = plain.table_of(np.c_[np.arange(10) * 1e-200, np.arange(10)])
+    assert len(fit(FastKMeans(init=[[1e-200, 0], [0, 5]]), table).model.sizes) == 2
+    with pytest.raises(InputError, match="2 × 2 finite numbers"):
+        fit(FastKMeans(init=[[1e149, 0], [0, 5]]), table)

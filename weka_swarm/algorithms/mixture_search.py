@@ -143,7 +143,7 @@ class MixtureSearch:
     def _bred(self, best: EM, runs: list[EM]) -> EM:
         """Each start gets some clusters right, and seldom all. So the best is crossed with the others."""
         sample = self.sample
-        for _ in range(_GENERATIONS if best.k > 2 else 0):
+        for _ in range(_GENERATIONS if best.k > 2 and not best.has_empty_cluster else 0):
             mother = best
             mates = sorted((em for em in runs if em.form == best.form), key=sample.score, reverse=True)
             for mate in distinct([em.labels for em in (best, *mates)])[1 : 1 + _MOST_MATES]:

@@ -47,7 +47,8 @@ def given_centres(init: Any, n_clusters: int | None, problem: Problem) -> np.nda
             (labels % 1 == 0) & (labels >= 0) & (labels < counts) | np.isnan(labels) & (counts == 1)
         ).all():
             raise InputError("Option init must hold one of its labels for each nominal attribute.")
-    numbers = cells[:, encoding.label_counts == 0] if fits and not encoding.is_numeric else cells
-    if not fits or np.count_nonzero(np.abs(numbers) <= LARGEST) < numbers.size:
+    numeric = slice(None) if encoding.is_numeric else encoding.label_counts == 0
+    limits = LARGEST / np.maximum(encoding.scales[numeric], 1.0)  # they must be legal once scaled, too
+    if not fits or not (np.abs(cells[:, numeric]) <= limits).all():
         raise InputError(f"Option init must hold {shape[0]} × {shape[1]} finite numbers.")
     return encoding.as_centres(cells[: problem.k])
