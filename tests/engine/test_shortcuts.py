@@ -76,8 +76,10 @@ def test_a_run_that_starts_from_codes_takes_the_same_steps(k):
     table = plain.table_of(rng.integers(counts, size=(2101, 8)), counts, rng.uniform(0.1, 3, 2101))
     points = Space(table, False).points
     usual, coded = (KMeans(points, k, Threads(2), codes=codes) for codes in (None, codes_of(points)))
-    for start in random_solutions(points, 2, k, rng):
-        start[-1] = start[0]  # a tie for every row, and an empty cluster
+    with_twins, rows = random_solutions(points, 2, k, rng)
+    with_twins[-1] = with_twins[0]  # a tie for every row, and an empty cluster
+    nearly_settled = usual.start(rows).converge(2).means  # short steps, which the margins must survive
+    for start in (with_twins, nearly_settled):
         coded.start(start), usual.start(start)
         for _ in range(6):
             assert np.array_equal(coded.labels, usual.labels)
