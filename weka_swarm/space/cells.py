@@ -82,7 +82,10 @@ def choose_sparse(table: Table) -> np.ndarray:
         return has_many_labels
     n_sampled = min(n_rows, _SAMPLED_ROWS)
     sample = table.take_rows(np.arange(n_sampled) * n_rows // n_sampled)
-    filled = np.bincount(sample.entries().attributes, minlength=len(label_counts))
+    if sample.is_sparse:
+        filled = np.bincount(sample.entries().attributes, minlength=len(label_counts))
+    else:  # listing the cells would take a tenth of a small fit
+        filled = np.count_nonzero(sample.dense(), axis=0)
     is_mostly_zero = filled * 8 <= n_sampled
     return has_many_labels | (is_mostly_zero & (is_mostly_zero.sum() >= _FEWEST_SPARSE_COLUMNS))
 
