@@ -23,7 +23,7 @@ def crossed(mother: EM, father: np.ndarray) -> np.ndarray:
 
 
 class _Components:
-    """Merges, again and again, the pair whose union loses the least likelihood (Runnalls 2007)."""
+    """Merges, again and again, the pair whose union loses the least likelihood."""
 
     def __init__(self, mixture: Mixture) -> None:
         self.sizes, self.means = np.exp(mixture.log_priors), mixture.means.copy()
