@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from weka_swarm.algorithms.fast import FastKMeans
+from weka_swarm.auto.columns import FEWEST_VALUES
 from weka_swarm.kernels.points import Points
 from weka_swarm.mixture.em import Estimation
 from weka_swarm.mixture.matrices import deinterleave, whiteners_of
@@ -18,7 +19,7 @@ from weka_swarm.space.scalings import scale_by_deviation
 _MOST_EXTRA_PIECES = 16
 _WILD = 30  # times the span of an attribute's middle 90%, beyond it
 _TWO_PEAKS = 0.2  # of the variance, at most, lies within them; a uniform attribute's halves hold 0.25
-_LEAST_PEAK, _FEWEST_VALUES = 0.05, 10
+_LEAST_PEAK = 0.05  # of the rows
 _SAME = 0.95  # of the rows of each cluster
 _BUDGET_SHARE = 0.15  # of what is left, for one start
 _PIECES_PER_CLUSTER, _ROWS_PER_PIECE, _PIECE_ITERATIONS = 4, 8, 5
@@ -121,7 +122,7 @@ def _variance_within_halves(values: np.ndarray, weights: np.ndarray) -> np.ndarr
     is_cut = np.minimum(below, 1 - below) > _LEAST_PEAK
     between = (is_cut * sums**2 / np.where(is_cut, below * (1 - below), 1.0)).max(axis=0)
     within = 1 - between / np.maximum((values**2 * weights).sum(axis=0), 1e-300)
-    is_measured = np.count_nonzero(np.diff(values, axis=0), axis=0) + 1 >= _FEWEST_VALUES
+    is_measured = np.count_nonzero(np.diff(values, axis=0), axis=0) + 1 >= FEWEST_VALUES
     return np.where(is_measured, np.maximum(within, 1e-4), 1.0)
 
 

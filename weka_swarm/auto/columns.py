@@ -10,7 +10,7 @@ from weka_swarm.table import Attribute, Table
 
 NARROW = 3  # attributes, among which rows are dense enough to show a cluster's shape
 _LEAST_SKEWNESS, _LEAST_SKEWNESS_WITH_CLUSTERS = 1.0, 0.3
-_FEWEST_VALUES = 10  # a column with fewer is a count or a code, whose shape says little
+FEWEST_VALUES = 10  # a column with fewer is a count or a code, whose shape says little
 _WIDTHS = 2.0 ** np.arange(-7, 3)  # times the distance from a column's short end to its median
 _SIGNIFICANCE = 0.001
 _DOUBT, _DOUBTFUL_VALLEY = 0.05, 3.0  # a numeric attribute gets the benefit of the doubt
@@ -75,7 +75,7 @@ def taming(table: Table, attributes: np.ndarray, labels: np.ndarray | None = Non
 def _logarithm(values: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
     """The origin and the width; 0 and 0 for none."""
     distinct = np.unique(values)
-    if len(distinct) < _FEWEST_VALUES:
+    if len(distinct) < FEWEST_VALUES:
         return 0.0, 0.0
     extent = distinct[-1] - distinct[0]
     deviations = (values - values.mean()) / extent
@@ -119,7 +119,7 @@ def count_measured(table: Table) -> int:
     """How many attributes vary, if all of those are measurements; 0 if any is a label, a code or a count."""
     counts = np.array([len(np.unique(column[~np.isnan(column)])) for column in table.dense().T])
     varies = counts > 1
-    is_coarse = (table.label_counts > 0) | (counts < _FEWEST_VALUES)
+    is_coarse = (table.label_counts > 0) | (counts < FEWEST_VALUES)
     return 0 if (varies & is_coarse).any() else int(varies.sum())
 
 
@@ -129,7 +129,7 @@ def with_codes_as_labels(table: Table) -> Table:
     for index in np.flatnonzero(table.label_counts == 0):
         is_known = ~np.isnan(cells[:, index])
         distinct, codes = np.unique(cells[is_known, index], return_inverse=True)
-        if 1 < len(distinct) < _FEWEST_VALUES:
+        if 1 < len(distinct) < FEWEST_VALUES:
             attributes[index] = Attribute(attributes[index].name, "nominal", list(map(str, distinct)))
             cells[is_known, index] = codes
     return Table(attributes, cells)

@@ -28,11 +28,12 @@ class _Components:
     def __init__(self, mixture: Mixture) -> None:
         self.sizes, self.means = np.exp(mixture.log_priors), mixture.means.copy()
         self.covariances, self.frequencies = mixture.covariances.copy(), np.exp(mixture.log_frequencies)
+        self.costs = _cost(self.sizes, self.covariances, self.frequencies)
 
     def merge(self, k: int) -> np.ndarray:
         """The cluster of each component."""
         count = len(self.sizes)
-        owners, self.costs = np.arange(count), _cost(self.sizes, self.covariances, self.frequencies)
+        owners = np.arange(count)
         losses = np.array([self._losses(each, owners) for each in range(count)])
         for _ in range(count - k):
             kept, gone = divmod(int(losses.argmin()), count)
